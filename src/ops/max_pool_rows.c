@@ -280,12 +280,10 @@ static int64_t halve_rows(const piece *p, int64_t end) {
     const int run_axis = job->by_channel ? POOL_W : POOL_H;
     const int64_t y = p->at[POOL_H];
     const ptrdiff_t size = wp_type_size(job->type), below = job->input.strides[POOL_H];
-    const int64_t outputs = job->streams ? WP_STREAM_BEST_PIECE / (4 * size) : MOST_OUTPUTS;
-    const int64_t rows = job->by_channel ? 1 : wp_clamp(outputs / p->width, 1, end - y);
     const ptrdiff_t pitch = job->output.shape[run_axis] > 1 ? 2 * job->input.strides[run_axis] : 0;
     wp_pool_halving halving = {
         .type = job->type,
-        .runs = (ptrdiff_t)(job->by_channel ? p->width : rows),
+        .runs = (ptrdiff_t)(job->by_channel ? p->width : end - y),
         .lanes = job->by_channel ? p->channels : p->width,
         .input = input_row(p, wp_pool_origin(&job->geometry.axes[POOL_D], p->at[POOL_D]), 2 * y),
         .values = p->output + y * job->output.strides[POOL_H],
@@ -302,11 +300,17 @@ static int64_t halve_rows(const piece *p, int64_t end) {
         .below_code = (int32_t)job->code_steps[POOL_H],
         .steps = index_steps_of(p)};
     halving.streams = job->streams && kernel_can_stream(&halving);
-    if (job->streams && !halving.streams)
+    const bool buffered = job->streams && !halving.streams;
+    const int64_t outputs = buffered ? WP_STREAM_BEST_PIECE / (4 * size) : MOST_OUTPUTS;
+    /* Memory idles between calls. But a kernel goes back for the ends of ragged rows, which should
+     * still be in the cache. */
+    if (!job->by_channel && (buffered || p->width * size % WP_CACHE_LINE))
+        halving.runs = (ptrdiff_t)wp_clamp(outputs / p->width, 1, end - y);
+    if (buffered)
         halve_in_parts(p, &halving, wp_min(wp_ceil_div(p->width * p->channels, outputs), p->width));
     else
         job->kernels->halve(&halving);
-    return rows;
+    return job->by_channel ? 1 : halving.runs;
 }
 
 /* Returns the address of `at`, and ends the piece's channels where the view's block does. */

@@ -26,7 +26,7 @@ WP_INLINE void challenge(fold_mode mode, vi value, vi code, vi *best, vi *best_c
 }
 
 WP_INLINE void fold_tap(fold_mode mode, bool first, const wp_pool_tap *tap, vi pair_code,
-                        ptrdiff_t offset, ptrdiff_t step, vi *best, vi *best_code) {
+                        ptrdiff_t offset, const ptrdiff_t *members, vi *best, vi *best_code) {
     const ptrdiff_t size = wp_type_size(mode.type);
     const vi tap_code = vp_set(size, tap->code);
     const char *values = tap->values + offset;
@@ -34,11 +34,11 @@ WP_INLINE void fold_tap(fold_mode mode, bool first, const wp_pool_tap *tap, vi p
     for (ptrdiff_t k = 0; k < mode.group; k++) {
         vi pair[2], code = tap_code;
         if (mode.in_pairs)
-            vp_load_unzipped(size, mode.width, values + k * step, pair);
+            vp_load_unzipped(size, mode.width, values + members[k], pair);
         else
-            pair[0] = pair[1] = vp_load(mode.width, values + k * step);
+            pair[0] = pair[1] = vp_load(mode.width, values + members[k]);
         if (mode.reads_codes)
-            code = vp_add(size, code, vp_load(mode.width, tap->codes + offset + k * step));
+            code = vp_add(size, code, vp_load(mode.width, tap->codes + offset + members[k]));
         if (first)
             best[k] = pair[0], best_code[k] = code;
         else
@@ -48,19 +48,23 @@ WP_INLINE void fold_tap(fold_mode mode, bool first, const wp_pool_tap *tap, vi p
     }
 }
 
-/* A group lies along the lanes if they are enough, and otherwise across pixels. At the end of
- * either it steps back over the group before. */
+/* A group lies along the lanes, unless they are too few and the pixels enough. Where it has no
+ * room, it steps back over the group before, or its vectors overlap. */
 WP_INLINE void fold_groups(fold_mode mode, const wp_pool_fold *shared) {
     const wp_pool_fold fold = *shared;
     const ptrdiff_t size = wp_type_size(mode.type), bytes = fold.lanes * size;
     const ptrdiff_t spread = mode.in_pairs ? 2 : 1;
-    const bool along = bytes >= mode.group * mode.width;
-    const bool across = !along && fold.pixels >= mode.group;
-    const ptrdiff_t span = along ? mode.group * mode.width : mode.width;
-    const ptrdiff_t pixel_span = across ? mode.group : 1, lane_step = along ? mode.width : 0;
-    const ptrdiff_t tap_step = across ? fold.tap_pitch : lane_step * spread;
-    const ptrdiff_t value_step = across ? fold.value_pitch : lane_step;
-    const ptrdiff_t code_step = across ? fold.code_pitch : lane_step;
+    const bool across = bytes < mode.group * mode.width && fold.pixels >= mode.group;
+    const ptrdiff_t span = across ? mode.width : wp_min(mode.group * mode.width, bytes);
+    const ptrdiff_t pixel_span = across ? mode.group : 1;
+    ptrdiff_t in_taps[GROUP], in_values[GROUP], in_codes[GROUP];
+    WP_UNROLL
+    for (ptrdiff_t k = 0; k < mode.group; k++) {
+        const ptrdiff_t along = k ? wp_min(k * mode.width, span - mode.width) : 0;
+        in_taps[k] = across ? k * fold.tap_pitch : along * spread;
+        in_values[k] = across ? k * fold.value_pitch : along;
+        in_codes[k] = across ? k * fold.code_pitch : along;
+    }
     const vi pair_code = vp_set(size, fold.pair_code);
     for (ptrdiff_t p = 0; p < fold.pixels; p += pixel_span) {
         const ptrdiff_t pixel = wp_min(p, fold.pixels - pixel_span);
@@ -68,15 +72,15 @@ WP_INLINE void fold_groups(fold_mode mode, const wp_pool_fold *shared) {
             const ptrdiff_t at = wp_min(i, bytes - span);
             const ptrdiff_t offset = pixel * fold.tap_pitch + at * spread;
             vi best[GROUP], code[GROUP];
-            fold_tap(mode, true, fold.taps, pair_code, offset, tap_step, best, code);
+            fold_tap(mode, true, fold.taps, pair_code, offset, in_taps, best, code);
             for (ptrdiff_t tap = 1; tap < fold.tap_count; tap++)
-                fold_tap(mode, false, fold.taps + tap, pair_code, offset, tap_step, best, code);
+                fold_tap(mode, false, fold.taps + tap, pair_code, offset, in_taps, best, code);
             WP_UNROLL
             for (ptrdiff_t k = 0; k < mode.group; k++) {
-                vp_store(mode.width, fold.values + pixel * fold.value_pitch + at + k * value_step,
+                vp_store(mode.width, fold.values + pixel * fold.value_pitch + at + in_values[k],
                          best[k]);
                 if (mode.writes_codes)
-                    vp_store(mode.width, fold.codes + pixel * fold.code_pitch + at + k * code_step,
+                    vp_store(mode.width, fold.codes + pixel * fold.code_pitch + at + in_codes[k],
                              code[k]);
             }
         }
@@ -159,11 +163,11 @@ static void number(const wp_pool_numbering *numbering) {
 }
 
 /* Two rows read in turns defeat the prefetchers of x86, where this was measured. */
-WP_INLINE void prefetch(const char *address, ptrdiff_t bytes) {
+WP_INLINE void prefetch(const char *input, ptrdiff_t offset, ptrdiff_t bytes) {
     if (VN > 1 && !WP_ISA_IS(neon)) {
-        WP_PREFETCH(address);
+        wp_prefetch(input, offset);
         if (bytes > WP_CACHE_LINE)
-            WP_PREFETCH(address + WP_CACHE_LINE);
+            wp_prefetch(input, offset + WP_CACHE_LINE);
     }
 }
 
@@ -214,14 +218,15 @@ WP_INLINE void halve_runs(ptrdiff_t width, int type, bool by_channel, ptrdiff_t 
             char *values = h.values + run * h.value_pitch + span.begin * size;
             char *indices =
                 index_size ? h.indices + run * h.index_pitch + span.begin * index_size : NULL;
-            const char *upcoming = input + h.ahead;
+            ptrdiff_t upcoming =
+                run * h.input_pitch + span.begin * size * (h.in_order ? 4 : spread) + h.ahead;
             vi base = start;
             for (const char *end = values + (span.end - span.begin) * size; values != end;) {
                 vi top[2], bottom[2], code = vi_set(0), bottom_code = below;
                 load_window_row(size, width, by_channel, input, h.right, top);
                 load_window_row(size, width, by_channel, input + h.below, h.right, bottom);
-                prefetch(upcoming, 2 * width);
-                prefetch(upcoming + second, 2 * width);
+                prefetch(h.input, upcoming, 2 * width);
+                prefetch(h.input, upcoming + second, 2 * width);
                 upcoming += h.in_order ? 4 * width : 2 * width;
                 challenge(mode, top[1], right, &top[0], &code);
                 challenge(mode, bottom[1], vp_add(size, below, right), &bottom[0], &bottom_code);
