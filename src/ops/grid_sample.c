@@ -5,6 +5,7 @@
 #include "core/overlap.h"
 #include "ops/affine_map.h"
 #include "ops/blendable.h"
+#include "ops/stream.h"
 
 enum {
     /* Shorter lines cost more in calls than it costs to pass them through f32 tiles. */
@@ -116,7 +117,7 @@ static void plan_blend(wp_sample_job *job) {
     blend->upcoming[0] = last_row + ahead;
     blend->upcoming[1] =
         job->sampler.dims == 3 ? blend->row_offsets[1] + ahead : last_row + ahead + row;
-    blend->streams =
+    blend->prefetches =
         wp_outgrows_caches(input->end - input->begin) || wp_abs(axes[0].stride) < WP_CACHE_LINE;
     const bool adjacent = axes[0].stride == wp_type_size(input->type) &&
                           axes[0].size >= wp_stencil_columns(job->stencil);
@@ -214,6 +215,9 @@ static warp_status sample(warp_context *context, int dims, const warp_tensor *in
     if (job.route != WP_ROUTE_EXACT)
         plan_blend(&job);
     plan_tiles(&job);
+    const wp_view *const views[] = {&job.input, &job.grid, &job.output};
+    job.streams = job.route != WP_ROUTE_PACKED_PIXELS && job.input.type == WARP_F32 &&
+                  job.output.type == WARP_F32 && wp_is_worth_streaming(job.convert, 3, views);
 
     const int64_t taps = (int64_t)wp_stencil_rows(job.stencil) * wp_stencil_columns(job.stencil);
     const int64_t channels = wp_min(job.output.shape[1], job.slab_channels);

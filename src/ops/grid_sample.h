@@ -30,6 +30,7 @@ typedef struct wp_sample_job {
     bool grid_in_place; /* The taps stage can read the grid as it lies, */
     ptrdiff_t grid_pitch;
     bool output_in_place; /* and the blend can write the output, or for packed pixels perhaps. */
+    bool streams;         /* It then goes past the caches, where it is whole lines. */
 
     /* A unit of work is a tile of one line, for one slab of channels of one image. A line is
      * consecutive points that are one stride apart in both the grid and the output. */

@@ -4,6 +4,7 @@
 #include "ops/affine_map.h"
 #include "ops/exact_sample.h"
 #include "ops/grid_sample.h"
+#include "ops/stream.h"
 
 typedef struct tile {
     const wp_sample_job *job;
@@ -101,6 +102,10 @@ static bool blend_in_place(tile *t, wp_blend_kernel kernel, int64_t channel) {
     blend->output_pitch =
         t->job->route == WP_ROUTE_ACROSS_CHANNELS ? point_stride : output->strides[1];
     blend->output_is_f32 = output->type == WARP_F32;
+    const ptrdiff_t run =
+        t->job->route == WP_ROUTE_ACROSS_CHANNELS ? blend->channels : blend->points;
+    blend->streams =
+        t->job->streams && wp_are_whole_lines(blend->output, blend->output_pitch | 4 * run);
     blend->gain /= output->quantization.scale;
     blend->output_zero_point = output->quantization.zero_point;
     return kernel(blend);
@@ -123,6 +128,7 @@ static bool blend_staged(tile *t, wp_blend_kernel kernel, int64_t channel) {
     blend->output = (char *)t->staging;
     blend->output_pitch = pitch * (ptrdiff_t)sizeof(float);
     blend->output_is_f32 = true;
+    blend->streams = false;
     blend->output_zero_point = 0;
     bool maybe_nan = false;
     for (int done = 0; done < t->points.count; done += blend->points) {
@@ -228,4 +234,6 @@ void wp_sample_tiles(void *argument, int64_t begin, int64_t end, int32_t worker)
         if (++slab == job->slabs)
             slab = 0, t.n++;
     }
+    if (job->streams)
+        job->convert->end_stream();
 }

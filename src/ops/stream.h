@@ -20,7 +20,7 @@ typedef struct wp_stream {
 
 /* A call that moves fewer bytes may leave them all in the caches. Some test builds lower this. */
 #ifndef WP_STREAMING_BYTES
-#define WP_STREAMING_BYTES (20 << 20)
+#define WP_STREAMING_BYTES (16 << 20)
 #endif
 
 /* For a call that passes once over these `count` tensors. */

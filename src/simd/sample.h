@@ -73,13 +73,14 @@ typedef struct wp_blend {
     /* From a point's first tap to what a smooth warp will read a few rows of output later. */
     ptrdiff_t upcoming[2];
     /* The input outgrows the caches, or comes in pieces too short for them to follow. */
-    bool streams;
+    bool prefetches;
     float gain, zero_point, output_zero_point;
     float centre; /* From wp_centre. */
     bool allows_fixed_point;
     char *output;
     bool output_is_f32;     /* Otherwise it has the input's type. */
     bool output_is_pixels;  /* For packed_pixels. */
+    bool streams;           /* Runs of f32 from f32 are whole cache lines, to go past the caches. */
     ptrdiff_t output_pitch; /* In bytes, between the contiguous runs that each blend describes. */
 } wp_blend;
 

@@ -1,6 +1,5 @@
 /* The blend across channels from bytes to bytes of the same type, in lanes of 16 bits. */
 #include "simd/sample_parts.h"
-#include "simd/sum.h"
 
 #if VN > 1
 /* Sums have this many bits of fraction, which leaves room for a gain of almost 2. Each of a
@@ -73,7 +72,7 @@ WP_INLINE void blend_point(int type, const wp_blend *blend, const char *input, c
     WP_UNROLL
     for (int tap = 0; tap < 4; tap++)
         weights[tap] = (vw)vi_set(products->taps[tap][lane]);
-    for (ptrdiff_t line = 0; blend->streams && line < channels; line += WP_CACHE_LINE) {
+    for (ptrdiff_t line = 0; blend->prefetches && line < channels; line += WP_CACHE_LINE) {
         wp_prefetch(input + line, blend->upcoming[0]);
         wp_prefetch_output(output + line, OUTPUT_AHEAD);
     }

@@ -1,6 +1,5 @@
 /* The blend whose lanes are channels: for channels-last and blocked inputs. */
 #include "simd/sample_parts.h"
-#include "simd/sum.h"
 
 /* Fixed-point weights have 14 bits of fraction. Over the 16 taps of a cubic that is too few. */
 #define FIXED_ONE 0x1p14f
@@ -62,11 +61,11 @@ WP_INLINE vf blend_vectors(int type, int stencil, bool fixed, int vectors, const
     const ptrdiff_t size = wp_type_size(type);
     /* Each load is from a moving address plus a tap's fixed offset, and fills a register. */
     const int together = (int)wp_min(vectors, VN == 4 ? 4 / size : 4);
-    if (blend->streams && VN > 1) {
+    if (blend->prefetches && VN > 1) {
         WP_UNROLL
         for (ptrdiff_t line = 0; line < vectors * size * VN; line += WP_CACHE_LINE) {
             wp_prefetch(wp_settled(p->input + channel * size) + line, blend->upcoming[0]);
-            wp_prefetch_output(p->output + channel * size + line, OUTPUT_AHEAD);
+            prefetch_output(type, blend, p->output + channel * size + line, OUTPUT_AHEAD);
         }
     }
     vf sums[8];
@@ -84,8 +83,8 @@ WP_INLINE vf blend_vectors(int type, int stencil, bool fixed, int vectors, const
     for (int k = 0; k < vectors; k++)
         if (fixed)
             sums[k] = vf_fma(sum_value(true, sums[k]), vf_set(blend->gain / FIXED_ONE), p->bias);
-    store_sums(type, blend->output_is_f32, vectors,
-               p->output + channel * (blend->output_is_f32 ? 4 : size), sums);
+    store_blended(type, blend, vectors, p->output + channel * (blend->output_is_f32 ? 4 : size),
+                  sums);
     return wp_is_float(type) ? watch_for_nan(vectors, sums, watch) : watch;
 }
 

@@ -3,7 +3,7 @@
 #define WP_SIMD_SAMPLE_PARTS_H
 
 #include "simd/sample.h"
-#include "simd/vector.h"
+#include "simd/sum.h"
 
 wp_blend_kernel WP_FOR_ISA(wp_across_points)(int type, int stencil, bool adjacent);
 wp_blend_kernel WP_FOR_ISA(wp_across_channels)(int type, int stencil);
@@ -36,10 +36,39 @@ enum { OUTPUT_AHEAD = 2048 };
 /* Hardware prefetchers lose a warp that wanders across rows. Once for each 16 points will do. */
 WP_INLINE bool is_time_to_prefetch(ptrdiff_t point) { return VN == 16 || point % 16 == 0; }
 
-WP_INLINE void prefetch_upcoming(const wp_blend *blend, const char *tap, const char *output) {
+WP_INLINE bool streams_output(int type, const wp_blend *blend) {
+#ifdef WP_HAS_STREAMING_STORE
+    return type == WARP_F32 && blend->streams;
+#else
+    (void)type, (void)blend;
+    return false;
+#endif
+}
+
+WP_INLINE void prefetch_output(int type, const wp_blend *blend, const char *output,
+                               ptrdiff_t ahead) {
+    if (!streams_output(type, blend))
+        wp_prefetch_output(output, ahead);
+}
+
+WP_INLINE void prefetch_upcoming(int type, const wp_blend *blend, const char *tap,
+                                 const char *output) {
     wp_prefetch(tap, blend->upcoming[0]);
     wp_prefetch(tap, blend->upcoming[1]);
-    wp_prefetch_output(output, OUTPUT_AHEAD);
+    prefetch_output(type, blend, output, OUTPUT_AHEAD);
+}
+
+WP_INLINE void store_blended(int type, const wp_blend *blend, int vectors, char *output,
+                             const vf *sums) {
+#ifdef WP_HAS_STREAMING_STORE
+    if (streams_output(type, blend)) {
+        WP_UNROLL
+        for (ptrdiff_t k = 0; k < vectors; k++)
+            vi_stream(output + k * VN * 4, vi_from_bits(sums[k]));
+        return;
+    }
+#endif
+    store_sums(type, blend->output_is_f32, vectors, output, sums);
 }
 
 WP_INLINE void load_offsets(const float *group, int32_t offsets[VN]) {

@@ -1,6 +1,5 @@
 /* The blends for pictures such as RGB, where one load has all the channels of a pixel. */
 #include "simd/sample_parts.h"
-#include "simd/sum.h"
 
 #if VN > 1
 #define FIXED_ONE 0x1p14f
@@ -73,7 +72,7 @@ WP_INLINE bool blend_pixels(int type, int channels, const wp_blend *shared) {
         load_offsets(group, offsets);
         WP_UNROLL
         for (ptrdiff_t lane = 0; lane < VN; lane += 16 / wp_type_size(type))
-            prefetch_upcoming(&blend, blend.input + offsets[lane],
+            prefetch_upcoming(type, &blend, blend.input + offsets[lane],
                               blend.output + (point + lane) * channels * wp_type_size(type));
         vf values[4] = {vf_set(0), vf_set(0), vf_set(0), vf_set(0)}, covered = vf_set(0);
         for (ptrdiff_t r = 0; r < rows; r++) {
@@ -120,7 +119,8 @@ WP_INLINE bool blend_byte_pairs(int type, int channels, const wp_blend *shared) 
         load_offsets(group, offsets);
         load_weights(WP_BILINEAR, group, &weights);
         if (is_time_to_prefetch(done))
-            prefetch_upcoming(&blend, blend.input + offsets[0], blend.output + point * channels);
+            prefetch_upcoming(type, &blend, blend.input + offsets[0],
+                              blend.output + point * channels);
         vi sums[4];
         WP_UNROLL
         for (int r = 0; r < 2; r++) {

@@ -1,6 +1,5 @@
 /* The blend whose lanes are points: for planar inputs, and for any strides at all. */
 #include "simd/sample_parts.h"
-#include "simd/sum.h"
 
 /* The channels that share one pass over the taps. Each is a stream for the cache to follow. */
 enum { CHANNELS_PER_PASS = VN < 8 ? 8 : 4 };
@@ -124,28 +123,29 @@ WP_INLINE vf blend_planes(int type, int stencil, bool adjacent, int planes, cons
             blend_plane(type, stencil, adjacent, blend, group, input + k * blend->channel_stride);
     WP_UNROLL
     for (int k = 0; k < planes; k++)
-        store_sums(type, blend->output_is_f32, 1, output + k * blend->output_pitch, sums + k);
+        store_blended(type, blend, 1, output + k * blend->output_pitch, sums + k);
     return wp_is_float(type) ? watch_for_nan(planes, sums, watch) : watch;
 }
 
-WP_INLINE void prefetch_planes(int stencil, const wp_blend *blend, const point_group *group,
-                               const char *input, const char *output, ptrdiff_t channels) {
+WP_INLINE void prefetch_planes(int type, int stencil, const wp_blend *blend,
+                               const point_group *group, const char *input, const char *output,
+                               ptrdiff_t channels) {
     const int64_t spread = wp_abs((int64_t)group->offsets[VN - 1] - group->offsets[0]);
     const bool scattered = stencil == WP_BILINEAR && channels > 3 &&
                            spread > VN / 2 * wp_abs(blend->row_offsets[1]) + WP_CACHE_LINE;
     /* For many planes of a volume, prefetching costs more than it saves. */
     const bool crowded = stencil == WP_TRILINEAR && channels > 3;
     for (ptrdiff_t c = 0; c < channels && !scattered && !crowded; c++)
-        prefetch_upcoming(blend, input + c * blend->channel_stride + group->offsets[0],
+        prefetch_upcoming(type, blend, input + c * blend->channel_stride + group->offsets[0],
                           output + c * blend->output_pitch);
 }
 
 /* In a volume a warp wanders along two axes, so there every fourth point counts. */
-WP_INLINE void prefetch_plane(int stencil, const wp_blend *blend, const float *taps,
+WP_INLINE void prefetch_plane(int type, int stencil, const wp_blend *blend, const float *taps,
                               ptrdiff_t point, const char *input, const char *output) {
     enum { POINTS_AHEAD = 64 };
     if (is_time_to_prefetch(point))
-        prefetch_upcoming(blend, input + wp_load_32(taps), output);
+        prefetch_upcoming(type, blend, input + wp_load_32(taps), output);
     if (stencil != WP_TRILINEAR || (VN == 1 && point % 4))
         return;
     const float *later =
@@ -168,9 +168,9 @@ WP_INLINE vf blend_pass(int type, int stencil, bool adjacent, const wp_blend *bl
         char *output = blend->output + first * blend->output_pitch +
                        wp_min(done, last_group_start(blend->points)) * output_size;
         if (is_time_to_prefetch(done) && channels > 1)
-            prefetch_planes(stencil, blend, &group, input, output, channels);
+            prefetch_planes(type, stencil, blend, &group, input, output, channels);
         else if (channels == 1)
-            prefetch_plane(stencil, blend, taps, done, input, output);
+            prefetch_plane(type, stencil, blend, taps, done, input, output);
         ptrdiff_t c = 0;
         for (; loads_f32_pairs(type, stencil, adjacent) && c + 2 <= channels; c += 2)
             watch = blend_planes(type, stencil, adjacent, 2, blend, &group,
@@ -188,11 +188,13 @@ WP_INLINE bool across_points(int type, int stencil, bool adjacent, const wp_blen
     if (VN >= 8 && adjacent && wp_stencil_columns(stencil) == 2 && shared->channels > 3 &&
         WP_FOR_ISA(wp_try_windows)(type, stencil, shared))
         return false;
-    const wp_blend blend = *shared; /* A copy, which stores cannot alias, stays in registers. */
+    wp_blend blend = *shared; /* A copy, which stores cannot alias, stays in registers. */
     vf watch = vf_set(0);
     /* Grey and RGB images are worth a loop with no loop over channels inside it. */
-    if (loads_f32_pairs(type, stencil, adjacent) && blend.channels == 1)
+    if (loads_f32_pairs(type, stencil, adjacent) && blend.channels == 1) {
+        blend.streams = false; /* One plane does not wait for its stores. */
         return vf_any_nan(blend_pass(type, stencil, adjacent, &blend, 0, 1, watch));
+    }
     if (loads_f32_pairs(type, stencil, adjacent) && blend.channels == 3 && stencil == WP_BILINEAR)
         return vf_any_nan(blend_pass(type, stencil, adjacent, &blend, 0, 3, watch));
     for (ptrdiff_t first = 0; first < blend.channels; first += CHANNELS_PER_PASS)

@@ -2,7 +2,6 @@
  * pixels, and it is quicker to load each run whole and permute it than to load for each point.
  * That needs wide vectors: with four lanes there are as many runs as points. */
 #include "simd/sample_parts.h"
-#include "simd/sum.h"
 
 #if VN >= 8
 #include "core/bits.h"
@@ -35,11 +34,11 @@ WP_INLINE bool loads_twice(int type) { return VN < 16 && type == WARP_F32; }
 WP_INLINE int window_reach(int type) { return loads_twice(type) ? VN : VN - 1; }
 
 /* For two layers of a group. With more on average, a load for each point is quicker. Some cores
- * with only AVX2 permute slowly, so there it takes many planes of an image to repay as many. */
-WP_INLINE int worthwhile_windows(int stencil, const wp_blend *blend) {
+ * with only AVX2 permute slowly, so there it takes many planes to repay as many. */
+WP_INLINE int worthwhile_windows(const wp_blend *blend) {
     if (VN == 16)
         return blend->channels >= 32 ? 14 : blend->channels >= 8 ? 8 : 6;
-    return stencil == WP_BILINEAR && blend->channels >= 32 ? 5 : 3;
+    return blend->channels >= 32 ? 5 : 3;
 }
 
 /* Rounding here can only cost windows: either order of a point's rows gives the same taps. */
@@ -119,7 +118,7 @@ WP_INLINE int find_cover(int type, int stencil, const wp_blend *blend, const flo
             windows += count;
         }
         c->lanes[g] = all_lanes;
-        if (windows > (g + 3) * layers / 2 * worthwhile_windows(stencil, blend))
+        if (windows > (g + 3) * layers / 2 * worthwhile_windows(blend))
             return 0;
         group += wp_tap_words(stencil) * VN;
     }
@@ -203,7 +202,8 @@ WP_INLINE void prefetch_planes(int type, const wp_blend *blend, const char *cons
                                ptrdiff_t tap, const char *output) {
     WP_UNROLL
     for (ptrdiff_t k = 0; k < planes_together(type); k++) {
-        wp_prefetch_output(output + k * blend->output_pitch, 4 * (ptrdiff_t)WP_CACHE_LINE);
+        prefetch_output(type, blend, output + k * blend->output_pitch,
+                        4 * (ptrdiff_t)WP_CACHE_LINE);
         wp_prefetch(planes[k], tap + blend->upcoming[0]);
     }
     if (!wp_outgrows_caches(blend->channels * blend->channel_stride))
@@ -253,7 +253,7 @@ WP_INLINE vf blend_cover(int type, int stencil, const wp_blend *blend, const cov
                        wp_min(group * VN, last_group_start(blend->points)) * output_size;
         WP_UNROLL
         for (ptrdiff_t k = 0; k < planes_together(type); k++)
-            store_sums(type, blend->output_is_f32, 1, output + k * blend->output_pitch, sums + k);
+            store_blended(type, blend, 1, output + k * blend->output_pitch, sums + k);
         if (type == WARP_F32 || is_time_to_prefetch(group * VN))
             prefetch_planes(type, blend, planes, wp_load_32(taps + VN / 2), output);
         if (wp_is_float(type))
