@@ -1,4 +1,5 @@
-/* Samples whose answers are known from PyTorch or from the header, with no reference involved. */
+/* Samples whose answers are known from PyTorch or from the header, and shapes that chance misses.
+ */
 #include "harness/suite.h"
 
 #include <string.h>
@@ -165,6 +166,31 @@ TEST(half_grids_are_widened_before_any_arithmetic) {
     call_free(c);
 }
 
+static void describe_dense_f32(call *c, const operand_spec *spec, warp_tensor *tensor) {
+    (void)c, (void)spec;
+    tensor->type = WARP_F32;
+    arrange_dense(tensor);
+}
+
+/* Slices of whole pages take a path of their own, and many planes take the longest tiles. */
+TEST(a_gentle_flow_of_many_planes_matches_the_reference) {
+    for (int number = 0; number < 8; number++) {
+        call *c = call_new(op_named("grid_sample_3d"), (rng){.state = 1});
+        c->describe = describe_dense_f32;
+        warp_grid_sample_options *options = call_options(c, sizeof *options);
+        options->grid_kind = WARP_GRID_DISPLACEMENT;
+        const int64_t channels = number & 1 ? 33 : 9, width = number & 2 ? 32 : 35;
+        const operand_spec volume = {5, {1, channels, 3, 32, width}, .high = 1};
+        const warp_tensor *input = draw_input(c, volume);
+        draw_input(c, (operand_spec){5, {1, 3, 32, width, 3}, .low = -0.01, .high = 0.9});
+        draw_output(c, volume);
+        if (number & 4)
+            sprinkle_non_finite(c, input, 5000);
+        call_test(c, NULL);
+        call_free(c);
+    }
+}
+
 TEST(planar_flow_displaces_each_output) {
     const float pixels[] = {1, 2, 3, 4, 5, 6};
     const int8_t flow[] = {2, 1, -4, 0, 0, 2, /* Then y. */ 0, 0, 2, -1, -2, 0};
@@ -204,6 +230,7 @@ int main(void) {
         cmocka_unit_test(reflection_mirrors_at_the_edge_or_at_its_pixel),
         cmocka_unit_test(a_volume_fades_to_real_zero_by_default),
         cmocka_unit_test(half_grids_are_widened_before_any_arithmetic),
+        cmocka_unit_test(a_gentle_flow_of_many_planes_matches_the_reference),
         cmocka_unit_test(planar_flow_displaces_each_output),
         cmocka_unit_test(affine_grid_spans_pixel_centres_or_corners),
     };

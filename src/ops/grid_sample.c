@@ -136,6 +136,14 @@ static bool can_write_in_place(const wp_sample_job *job, ptrdiff_t point_stride)
     return job->route == WP_ROUTE_PACKED_PIXELS || point_stride == size;
 }
 
+/* Each plane is a stream that starts afresh in each tile, so many planes want long tiles. */
+static int64_t most_tile_points(const wp_sample_job *job) {
+    const ptrdiff_t words = wp_tap_words(job->stencil);
+    if (job->grid_in_place && job->route == WP_ROUTE_ACROSS_POINTS && job->input.shape[1] > 3)
+        return (WP_SAMPLE_TAP_WORDS + WP_SAMPLE_GRID_WORDS) / words;
+    return wp_min(WP_SAMPLE_TAP_WORDS / words, WP_SAMPLE_GRID_WORDS / job->sampler.dims);
+}
+
 static void plan_tiles(wp_sample_job *job) {
     const int dims = job->sampler.dims;
     const int64_t points = wp_view_count(&job->output, 2, dims + 2);
@@ -166,8 +174,7 @@ static void plan_tiles(wp_sample_job *job) {
     }
     job->lines = points / job->line_points;
 
-    const int64_t room =
-        wp_min(WP_SAMPLE_TAP_WORDS / wp_tap_words(job->stencil), WP_SAMPLE_GRID_WORDS / dims);
+    const int64_t room = most_tile_points(job);
     job->tiles_per_line = wp_ceil_div(job->line_points, room / WP_MAX_LANES * WP_MAX_LANES);
     job->tile_points =
         wp_round_up(wp_ceil_div(job->line_points, job->tiles_per_line), WP_MAX_LANES);

@@ -5,7 +5,8 @@
 #include "ops/matrix.h"
 #include "simd/sample.h"
 
-/* One tile's share of the stack, in words. */
+/* One tile's share of the stack, in words. Taps may run on over the room for a grid that is read
+ * in place. */
 enum { WP_SAMPLE_TAP_WORDS = 2560, WP_SAMPLE_GRID_WORDS = 1056, WP_SAMPLE_STAGING_WORDS = 2048 };
 
 typedef enum wp_sample_route {

@@ -12,8 +12,7 @@ typedef struct tile {
     int64_t channel, channel_end;
     wp_points points;
     wp_blend blend;
-    _Alignas(WP_CACHE_LINE) float taps[WP_SAMPLE_TAP_WORDS];
-    float grid[WP_SAMPLE_GRID_WORDS];
+    _Alignas(WP_CACHE_LINE) float taps[WP_SAMPLE_TAP_WORDS + WP_SAMPLE_GRID_WORDS];
     float staging[WP_SAMPLE_STAGING_WORDS];
 } tile;
 
@@ -41,18 +40,19 @@ static void read_grid(tile *t) {
         t->points.pitch = job->grid_pitch;
         return;
     }
+    float *room = t->taps + WP_SAMPLE_TAP_WORDS;
     if (is_short(t))
-        memset(t->grid, 0, sizeof(float) * 3 * WP_MAX_LANES);
-    t->points.grid = t->grid;
+        memset(room, 0, sizeof(float) * 3 * WP_MAX_LANES);
+    t->points.grid = room;
     if (grid->strides[dims + 1] == wp_type_size(grid->type)) {
         const wp_matrix matrix = {grid, job->convert, {0, 1}, points, members};
         t->points.pitch = 0;
-        wp_matrix_read(&matrix, &(wp_window){n, t->points.first, t->points.count, 0, dims}, t->grid,
+        wp_matrix_read(&matrix, &(wp_window){n, t->points.first, t->points.count, 0, dims}, room,
                        dims);
     } else {
         const wp_matrix matrix = {grid, job->convert, {0, 1}, members, points};
         t->points.pitch = (ptrdiff_t)wp_round_up(t->points.count, WP_MAX_LANES);
-        wp_matrix_read(&matrix, &(wp_window){n, 0, dims, t->points.first, t->points.count}, t->grid,
+        wp_matrix_read(&matrix, &(wp_window){n, 0, dims, t->points.first, t->points.count}, room,
                        t->points.pitch);
     }
 }

@@ -6,12 +6,14 @@ WP_INLINE void fill_dims(int dims, wp_affine_map map, int64_t first, int count, 
                          ptrdiff_t pitch) {
     walk w = {0};
     walk_start(dims, &map, first, &w);
-    for (int i = 0; i < count; i += VN) {
-        walk_arrive(dims, &map, &w);
-        WP_UNROLL
-        for (int a = 0; a < dims; a++)
-            vf_store(tile + a * pitch + i, walk_coordinate(&w, a, vf_set(map.slope[a][0])));
-        walk_on(&w);
+    for (int left = (count + VN - 1) / VN, vectors; left; left -= vectors) {
+        vectors = walk_stretch(dims, &map, left, &w);
+        for (int i = 0; i < vectors; i++, tile += VN) {
+            WP_UNROLL
+            for (int a = 0; a < dims; a++)
+                vf_store(tile + a * pitch, walk_coordinate(&w, a, vf_set(map.slope[a][0])));
+            walk_on(&w);
+        }
     }
 }
 

@@ -36,9 +36,10 @@ enum { OUTPUT_AHEAD = 2048 };
 /* Hardware prefetchers lose a warp that wanders across rows. Once for each 16 points will do. */
 WP_INLINE bool is_time_to_prefetch(ptrdiff_t point) { return VN == 16 || point % 16 == 0; }
 
+/* Vectors of a quarter of a line leave too many lines open at once. */
 WP_INLINE bool streams_output(int type, const wp_blend *blend) {
 #ifdef WP_HAS_STREAMING_STORE
-    return type == WARP_F32 && blend->streams;
+    return VN >= 8 && type == WARP_F32 && blend->streams;
 #else
     (void)type, (void)blend;
     return false;

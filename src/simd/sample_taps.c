@@ -22,6 +22,9 @@ WP_INLINE void start_reader(int dims, int kind, const wp_sampler *sampler, const
     WP_UNROLL
     for (int a = 0; a < dims; a++) {
         reader->axes[a] = spread_axis(&sampler->axes[a]);
+        /* These are the same on every axis, and registers are short. */
+        reader->axes[a].shift = kind == WARP_GRID_AFFINE ? vf_set(1) : reader->axes[0].shift;
+        reader->axes[a].bias = reader->axes[0].bias;
         reader->x_slopes[a] = vf_set(points->map->slope[a][0]);
     }
 }
@@ -33,10 +36,14 @@ WP_INLINE void seek(int dims, const wp_points *points, ptrdiff_t point, grid_rea
         walk_start(dims, points->map, points->first + point, &reader->walk);
 }
 
+/* Returns how many vectors of points, up to `most`, may be read before the next call. */
+WP_INLINE int start_stretch(int dims, const wp_affine_map *map, int most, grid_reader *reader) {
+    return reader->kind >= WARP_GRID_DISPLACEMENT ? walk_stretch(dims, map, most, &reader->walk)
+                                                  : most;
+}
+
 /* The pixel coordinates of the next vector of points. */
-WP_INLINE void read_pixels(int dims, const wp_affine_map *map, grid_reader *reader, vf pixels[3]) {
-    if (reader->kind >= WARP_GRID_DISPLACEMENT)
-        walk_arrive(dims, map, &reader->walk);
+WP_INLINE void read_pixels(int dims, grid_reader *reader, vf pixels[3]) {
     if (reader->kind == WARP_GRID_AFFINE) {
         WP_UNROLL
         for (int a = 0; a < dims; a++)
@@ -88,13 +95,19 @@ WP_INLINE void find_groups(int dims, int mode, int padding, int kind, const wp_s
     grid_reader reader;
     start_reader(dims, kind, sampler, points, &reader);
     /* First the whole groups, and then any that steps back. */
-    for (int done = 0; done < count;) {
-        seek(dims, points, done ? last_group_start(count) : 0, &reader);
+    for (int done = 0, whole = 0; done < count;) {
+        if (whole == 0) {
+            seek(dims, points, done ? last_group_start(count) : 0, &reader);
+            whole = (int)wp_max((count - done) / VN, 1);
+        }
+        const int vectors = start_stretch(dims, map, whole, &reader);
+        const float *end = group + vectors * wp_tap_words(stencil) * VN;
+        done += vectors * VN, whole -= vectors;
         do {
             vf pixels[3];
             axis_taps taps[3];
             vi offset = vi_set(0);
-            read_pixels(dims, map, &reader, pixels);
+            read_pixels(dims, &reader, pixels);
             WP_UNROLL
             for (int a = 0; a < dims; a++) {
                 taps[a] = find_taps(mode, padding, false, &reader.axes[a], pixels[a]);
@@ -103,8 +116,7 @@ WP_INLINE void find_groups(int dims, int mode, int padding, int kind, const wp_s
             vi_store(group, offset);
             store_weights(stencil, dims, taps, group + VN);
             group += wp_tap_words(stencil) * VN;
-            done += VN;
-        } while (done <= count - VN);
+        } while (group != end);
     }
 }
 
@@ -149,7 +161,8 @@ static void mark_any(const wp_sampler *sampler, const wp_points *points, int fir
     seek(dims, points, first, &reader);
     for (int lane = 0; lane < WP_MAX_LANES; lane += VN) {
         vf pixels[3];
-        read_pixels(dims, points->map, &reader, pixels);
+        start_stretch(dims, points->map, 1, &reader);
+        read_pixels(dims, &reader, pixels);
         for (int a = 0; a < dims; a++) {
             const axis_taps taps =
                 find_taps(sampler->mode, sampler->padding, true, &reader.axes[a], pixels[a]);

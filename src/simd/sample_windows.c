@@ -6,15 +6,15 @@
 #if VN >= 8
 #include "core/bits.h"
 
-enum { MOST_PLANES = 8, MOST_GROUPS = 32, MOST_WINDOWS = 320 };
+enum { MOST_PLANES = 8, MOST_GROUPS = 512 / VN, MOST_WINDOWS = 400 };
 
 /* A window is one vector of contiguous pixels. Each point has a tap in an even row and one in an
  * odd row, and likewise for slices. Taps of the same parities make a layer, so that the points that
  * read a row share its windows, whether it is their upper row or their lower. */
 typedef struct cover {
-    vm odd[MOST_GROUPS][2]; /* Whether the first row is, and the first slice. */
     /* A byte for each layer: VN * the number of the point's window + its left pixel's lane. */
     vi lanes[MOST_GROUPS];
+    uint16_t odd[MOST_GROUPS][2]; /* vm_bits of whether the first row is, and the first slice. */
     uint8_t counts[MOST_GROUPS][4];
     int32_t starts[MOST_WINDOWS + 4 * VN];
 } cover;
@@ -101,7 +101,11 @@ WP_INLINE int find_cover(int type, int stencil, const wp_blend *blend, const flo
         return 0;
     int g = 0;
     for (int windows = 0; g < wp_min(groups, MOST_GROUPS) && windows < MOST_WINDOWS; g++) {
-        find_odd(layers, blend, group, c->odd[g]);
+        vm odd[2];
+        find_odd(layers, blend, group, odd);
+        WP_UNROLL
+        for (int a = 0; a < layers / 2; a++)
+            c->odd[g][a] = (uint16_t)vm_bits(odd[a]);
         vi all_lanes = vi_set(0);
         WP_UNROLL
         for (int layer = 0; layer < layers; layer++) {
@@ -109,8 +113,8 @@ WP_INLINE int find_cover(int type, int stencil, const wp_blend *blend, const flo
             WP_UNROLL
             for (int a = 0; a < layers / 2; a++) {
                 const vi next = vi_add(taps, vi_set((int32_t)blend->row_offsets[1 + a]));
-                taps = layer >> a & 1 ? vi_select(c->odd[g][a], taps, next)
-                                      : vi_select(c->odd[g][a], next, taps);
+                taps =
+                    layer >> a & 1 ? vi_select(odd[a], taps, next) : vi_select(odd[a], next, taps);
             }
             const int count = cover_layer(type, &rules, taps, c->starts + windows, &lanes);
             all_lanes = vi_or(all_lanes, vi_shift_left(lanes, 8 * layer));
@@ -138,13 +142,13 @@ WP_INLINE vm is_in_window(vi lanes, int number) {
 
 #if VN == 16
 /* A permute can take two windows, and merge for free, so each side needs just one product. */
-WP_INLINE void merge_windows(int type, const wp_blend *blend, const char *const planes[MOST_PLANES],
-                             const int32_t *starts, int count, vi left, const vf weights[2],
-                             vf sums[MOST_PLANES]) {
+WP_INLINE void merge_windows(int type, int together, const wp_blend *blend,
+                             const char *const planes[MOST_PLANES], const int32_t *starts,
+                             int count, vi left, const vf weights[2], vf sums[MOST_PLANES]) {
     const vi right = vi_add(left, vi_set(1));
     vf lefts[MOST_PLANES], rights[MOST_PLANES];
     WP_UNROLL
-    for (int k = 0; k < planes_together(type); k++) {
+    for (int k = 0; k < together; k++) {
         const vf first = load_run(type, blend, planes[k] + starts[0]);
         const vf second = load_run(type, blend, planes[k] + starts[1]);
         lefts[k] = vf_permute_two(first, second, left);
@@ -153,29 +157,29 @@ WP_INLINE void merge_windows(int type, const wp_blend *blend, const char *const 
     for (int w = 2; w < count; w++) {
         const vm held = is_in_window(left, w);
         WP_UNROLL
-        for (int k = 0; k < planes_together(type); k++) {
+        for (int k = 0; k < together; k++) {
             const vf run = load_run(type, blend, planes[k] + starts[w]);
             lefts[k] = vf_select(held, vf_permute(run, left), lefts[k]);
             rights[k] = vf_select(held, vf_permute(run, right), rights[k]);
         }
     }
     WP_UNROLL
-    for (int k = 0; k < planes_together(type); k++)
+    for (int k = 0; k < together; k++)
         sums[k] = vf_fma(rights[k], weights[1], vf_fma(lefts[k], weights[0], sums[k]));
 }
 #else
 /* A point that is not in a window has the weight 0 on some of its pixels. So a NaN there spreads,
  * and the caller starts over. */
-WP_INLINE void sum_windows(int type, const wp_blend *blend, const char *const planes[MOST_PLANES],
-                           const int32_t *starts, int count, vi left, const vf weights[2],
-                           vf sums[MOST_PLANES]) {
+WP_INLINE void sum_windows(int type, int together, const wp_blend *blend,
+                           const char *const planes[MOST_PLANES], const int32_t *starts, int count,
+                           vi left, const vf weights[2], vf sums[MOST_PLANES]) {
     const vi right = vi_add(left, vi_set(1));
     int w = 0;
     do {
         const vm held = is_in_window(left, w);
         const vf masked[2] = {vm_and(held, weights[0]), vm_and(held, weights[1])};
         WP_UNROLL
-        for (int k = 0; k < planes_together(type); k++) {
+        for (int k = 0; k < together; k++) {
             const char *pixels = planes[k] + starts[w];
             const vf run = load_run(type, blend, pixels);
             const vf rights = loads_twice(type)
@@ -188,20 +192,21 @@ WP_INLINE void sum_windows(int type, const wp_blend *blend, const char *const pl
 #endif
 
 /* Puts the weights of the rows in the order of the layers. */
-WP_INLINE void sort_rows(int layers, const vm odd[2], stencil_weights *weights) {
+WP_INLINE void sort_rows(int layers, const uint16_t odd[2], stencil_weights *weights) {
     WP_UNROLL
     for (int a = 0; a < layers / 2; a++) {
         const stencil_weights before = *weights;
         WP_UNROLL
         for (int r = 0; r < layers; r++)
-            weights->rows[r] = vf_select(odd[a], before.rows[r ^ 1 << a], before.rows[r]);
+            weights->rows[r] =
+                vf_select(vm_from_bits(odd[a]), before.rows[r ^ 1 << a], before.rows[r]);
     }
 }
 
-WP_INLINE void prefetch_planes(int type, const wp_blend *blend, const char *const *planes,
-                               ptrdiff_t tap, const char *output) {
+WP_INLINE void prefetch_planes(int type, int together, const wp_blend *blend,
+                               const char *const *planes, ptrdiff_t tap, const char *output) {
     WP_UNROLL
-    for (ptrdiff_t k = 0; k < planes_together(type); k++) {
+    for (ptrdiff_t k = 0; k < together; k++) {
         prefetch_output(type, blend, output + k * blend->output_pitch,
                         4 * (ptrdiff_t)WP_CACHE_LINE);
         wp_prefetch(planes[k], tap + blend->upcoming[0]);
@@ -209,18 +214,18 @@ WP_INLINE void prefetch_planes(int type, const wp_blend *blend, const char *cons
     if (!wp_outgrows_caches(blend->channels * blend->channel_stride))
         return;
     WP_UNROLL
-    for (int k = 0; k < planes_together(type); k++)
+    for (int k = 0; k < together; k++)
         wp_prefetch(planes[k], tap + blend->upcoming[1]);
 }
 
 /* Groups [first, end) of the planes that go with `plane`. */
-WP_INLINE vf blend_cover(int type, int stencil, const wp_blend *blend, const cover *c,
+WP_INLINE vf blend_cover(int type, int stencil, int together, const wp_blend *blend, const cover *c,
                          ptrdiff_t first, ptrdiff_t end, ptrdiff_t plane, vf watch) {
     const ptrdiff_t output_size = blend->output_is_f32 ? 4 : wp_type_size(type);
     const int layers = wp_stencil_rows(stencil);
     const char *planes[MOST_PLANES];
     WP_UNROLL
-    for (int k = 0; k < planes_together(type); k++)
+    for (int k = 0; k < together; k++)
         planes[k] = wp_settled(blend->input + (plane + k) * blend->channel_stride);
     const int32_t *starts = c->starts;
     for (ptrdiff_t group = first, g = 0; group < end; group++, g++) {
@@ -233,7 +238,7 @@ WP_INLINE vf blend_cover(int type, int stencil, const wp_blend *blend, const cov
         sort_rows(layers, c->odd[g], &weights);
         vf sums[MOST_PLANES];
         WP_UNROLL
-        for (int k = 0; k < planes_together(type); k++)
+        for (int k = 0; k < together; k++)
             sums[k] = bias;
         WP_UNROLL
         for (int layer = 0; layer < layers; layer++) {
@@ -241,10 +246,10 @@ WP_INLINE vf blend_cover(int type, int stencil, const wp_blend *blend, const cov
             const vf products[2] = {vf_mul(row, weights.columns[0]),
                                     vf_mul(row, weights.columns[1])};
 #if VN == 16
-            merge_windows(type, blend, planes, starts, c->counts[g][layer],
+            merge_windows(type, together, blend, planes, starts, c->counts[g][layer],
                           vi_shift_right(c->lanes[g], 8 * layer), products, sums);
 #else
-            sum_windows(type, blend, planes, starts, c->counts[g][layer],
+            sum_windows(type, together, blend, planes, starts, c->counts[g][layer],
                         vi_shift_right(c->lanes[g], 8 * layer), products, sums);
 #endif
             starts += c->counts[g][layer];
@@ -252,14 +257,30 @@ WP_INLINE vf blend_cover(int type, int stencil, const wp_blend *blend, const cov
         char *output = blend->output + plane * blend->output_pitch +
                        wp_min(group * VN, last_group_start(blend->points)) * output_size;
         WP_UNROLL
-        for (ptrdiff_t k = 0; k < planes_together(type); k++)
+        for (ptrdiff_t k = 0; k < together; k++)
             store_blended(type, blend, 1, output + k * blend->output_pitch, sums + k);
         if (type == WARP_F32 || is_time_to_prefetch(group * VN))
-            prefetch_planes(type, blend, planes, wp_load_32(taps + VN / 2), output);
+            prefetch_planes(type, together, blend, planes, wp_load_32(taps + VN / 2), output);
         if (wp_is_float(type))
-            watch = watch_for_nan(planes_together(type), sums, watch);
+            watch = watch_for_nan(together, sums, watch);
     }
     return watch;
+}
+
+/* The last planes step back over those before them. */
+WP_INLINE vf blend_planes(int type, int stencil, int together, const wp_blend *blend,
+                          const cover *c, ptrdiff_t first, ptrdiff_t end, vf watch) {
+    for (ptrdiff_t plane = 0; plane < blend->channels; plane += together)
+        watch = blend_cover(type, stencil, together, blend, c, first, end,
+                            (ptrdiff_t)wp_min(plane, blend->channels - together), watch);
+    return watch;
+}
+
+/* Planes and slices that are whole pages apart share their sets in L1, which has room for the three
+ * slices of only two planes. Only the widest windows are quick enough for that to count. */
+WP_INLINE bool goes_in_twos(int type, int stencil, const wp_blend *blend) {
+    return VN == 16 && type == WARP_F32 && stencil == WP_TRILINEAR &&
+           (blend->channel_stride | blend->row_offsets[2]) % 4096 == 0;
 }
 
 WP_INLINE bool across_windows(int type, int stencil, const wp_blend *shared) {
@@ -272,11 +293,10 @@ WP_INLINE bool across_windows(int type, int stencil, const wp_blend *shared) {
                            groups - first, &c);
         if (count == 0)
             return false;
-        /* The last planes step back over those before them. */
-        for (ptrdiff_t plane = 0; plane < blend.channels; plane += planes_together(type))
-            watch = blend_cover(type, stencil, &blend, &c, first, first + count,
-                                (ptrdiff_t)wp_min(plane, blend.channels - planes_together(type)),
-                                watch);
+        watch = goes_in_twos(type, stencil, &blend)
+                    ? blend_planes(type, stencil, 2, &blend, &c, first, first + count, watch)
+                    : blend_planes(type, stencil, planes_together(type), &blend, &c, first,
+                                   first + count, watch);
     }
     return !vf_any_nan(watch);
 }

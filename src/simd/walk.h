@@ -8,12 +8,12 @@
 
 typedef struct walk {
     vf x;
-    vf rest[3];     /* The terms of each coordinate that do not depend on x. */
-    int32_t at[3];  /* The indices of lane 0. */
-    int32_t expiry; /* The value of at[0] from which x and rest must be found afresh. */
+    vf rest[3];    /* The terms of each coordinate that do not depend on x. */
+    int32_t at[3]; /* The indices of lane 0 in the next stretch. */
 } walk;
 
-WP_INLINE void walk_refresh(int dims, const wp_affine_map *map, walk *w) {
+/* Starts a stretch of up to `most` vectors, between which only x changes, and returns how many. */
+WP_INLINE int walk_stretch(int dims, const wp_affine_map *map, int most, walk *w) {
     const int32_t width = map->extent[0], height = map->extent[1];
     for (; w->at[0] >= width; w->at[0] -= width)
         if (++w->at[1] == height)
@@ -29,7 +29,6 @@ WP_INLINE void walk_refresh(int dims, const wp_affine_map *map, walk *w) {
             z = vi_select(next_plane, vi_add(z, vi_set(1)), z);
         }
     }
-    w->expiry = w->at[0] + VN > width ? 0 : width - VN + 1;
     w->x = vf_sub(vf_from_int(x), vf_set(map->centre[0]));
     const vf down = vf_sub(vf_from_int(y), vf_set(map->centre[1]));
     const vf deep = vf_sub(vf_from_int(z), vf_set(map->centre[2]));
@@ -40,6 +39,9 @@ WP_INLINE void walk_refresh(int dims, const wp_affine_map *map, walk *w) {
             rest = vf_add(vf_mul(deep, vf_set(map->slope[a][2])), rest);
         w->rest[a] = vf_add(vf_mul(down, vf_set(map->slope[a][1])), rest);
     }
+    const int vectors = (int)wp_clamp((width - w->at[0]) / VN, 1, most);
+    w->at[0] += vectors * VN;
+    return vectors;
 }
 
 WP_INLINE void walk_start(int dims, const wp_affine_map *map, int64_t first, walk *w) {
@@ -47,19 +49,9 @@ WP_INLINE void walk_start(int dims, const wp_affine_map *map, int64_t first, wal
     w->at[0] = (int32_t)(first % map->extent[0]);
     w->at[1] = (int32_t)(dims == 3 ? row % map->extent[1] : row);
     w->at[2] = (int32_t)(dims == 3 ? row / map->extent[1] : 0);
-    w->expiry = 0;
 }
 
-/* These two go before and after each vector of points. */
-WP_INLINE void walk_arrive(int dims, const wp_affine_map *map, walk *w) {
-    if (WP_RARELY(w->at[0] >= w->expiry))
-        walk_refresh(dims, map, w);
-}
-
-WP_INLINE void walk_on(walk *w) {
-    w->x = vf_add(w->x, vf_set(VN));
-    w->at[0] += VN;
-}
+WP_INLINE void walk_on(walk *w) { w->x = vf_add(w->x, vf_set(VN)); }
 
 WP_INLINE vf walk_coordinate(const walk *w, int a, vf x_slope) {
     return vf_add(vf_mul(w->x, x_slope), w->rest[a]);

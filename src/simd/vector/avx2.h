@@ -18,6 +18,11 @@ WP_INLINE vm vf_lt(vf a, vf b) { return _mm256_cmp_ps(a, b, _CMP_LT_OQ); }
 WP_INLINE vm vf_le(vf a, vf b) { return _mm256_cmp_ps(a, b, _CMP_LE_OQ); }
 WP_INLINE vm vf_eq(vf a, vf b) { return _mm256_cmp_ps(a, b, _CMP_EQ_OQ); }
 
+WP_INLINE vm vm_from_bits(uint16_t bits) {
+    const vi each = _mm256_setr_epi32(1, 2, 4, 8, 16, 32, 64, 128);
+    return vi_eq(vi_and(_mm256_set1_epi16((short)bits), each), each);
+}
+
 WP_INLINE vi vi_load_as(int type, const void *address) {
     if (wp_is_byte(type)) {
         const __m128i bytes = _mm_loadl_epi64(address);

@@ -25,6 +25,7 @@ WP_INLINE vi vi_select(vm mask, vi yes, vi no) { return _mm512_mask_blend_epi32(
 WP_INLINE vm vm_and(vm a, vm b) { return a & b; }
 WP_INLINE vm vm_or(vm a, vm b) { return a | b; }
 WP_INLINE vm vm_not(vm a) { return (vm)~a; }
+WP_INLINE vm vm_from_bits(uint16_t bits) { return bits; }
 
 WP_INLINE vi avx512_widen_8(int type, __m128i bytes) {
     return type == WARP_U8 ? _mm512_cvtepu8_epi32(bytes) : _mm512_cvtepi8_epi32(bytes);
