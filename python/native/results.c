@@ -1,6 +1,9 @@
 /* Finds where an op writes: in the caller's `out`, or in a new tensor modelled on the input. */
 #include "binding.h"
 
+/* For fewer bytes, a second array costs more than alignment gains. */
+enum { CACHE_LINE = 64, LEAST_ALIGNED_BYTES = 1 << 16 };
+
 result_shape shape_of(const warp_tensor *tensor) {
     result_shape shape = {.rank = tensor->rank};
     memcpy(shape.sizes, tensor->shape, sizeof shape.sizes);
@@ -62,6 +65,23 @@ static void memory_order(const warp_tensor *tensor, int *axes) {
     }
 }
 
+/* NumPy aligns to 16 bytes, and stores that straddle cache lines can cost a third of a call. */
+static PyObject *new_aligned(binding_call *call, int rank, const npy_intp *dims, int type,
+                             const npy_intp *strides, npy_intp bytes) {
+    const npy_intp padded = bytes + CACHE_LINE;
+    PyObject *memory = hold(call, PyArray_SimpleNew(1, &padded, NPY_UINT8));
+    if (!memory)
+        return NULL;
+    char *data = PyArray_DATA((PyArrayObject *)memory);
+    data += (0 - (uintptr_t)data) % CACHE_LINE;
+    PyObject *array = hold(call, PyArray_New(&PyArray_Type, rank, dims, type, strides, data, 0,
+                                             NPY_ARRAY_WRITEABLE, NULL));
+    if (!array)
+        return NULL;
+    Py_INCREF(memory); /* The next call takes this reference, even if it fails. */
+    return PyArray_SetBaseObject((PyArrayObject *)array, memory) == 0 ? array : NULL;
+}
+
 /* Axes past the rank of `order` are the innermost. */
 static PyObject *new_array(binding_call *call, const result_shape *shape, int32_t type,
                            const warp_tensor *order) {
@@ -77,6 +97,9 @@ static PyObject *new_array(binding_call *call, const result_shape *shape, int32_
         strides[axis] = (npy_intp)step;
         step *= dims[axis] ? (size_t)dims[axis] : 1;
     }
+    const npy_intp count = PyArray_OverflowMultiplyList(dims, shape->rank); /* Or -1. */
+    if (count > 0 && count < NPY_MAX_INTP / 16 && step >= LEAST_ALIGNED_BYTES)
+        return new_aligned(call, shape->rank, dims, numpy_type(type), strides, (npy_intp)step);
     return hold(call, PyArray_New(&PyArray_Type, shape->rank, dims, numpy_type(type), strides, NULL,
                                   0, 0, NULL));
 }

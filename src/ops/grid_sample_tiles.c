@@ -92,6 +92,13 @@ WP_NOINLINE void sample_exactly(const tile *t, bool only_at_edges) {
     }
 }
 
+static bool can_stream(const wp_sample_job *job, const wp_blend *blend) {
+    const ptrdiff_t word = sizeof(float);
+    return job->route == WP_ROUTE_ACROSS_CHANNELS
+               ? wp_can_stream_in_order(blend->output, word * blend->channels, blend->output_pitch)
+               : wp_are_whole_lines(blend->output, word * blend->points | blend->output_pitch);
+}
+
 static bool blend_in_place(tile *t, wp_blend_kernel kernel, int64_t channel) {
     const wp_view *output = &t->job->output;
     const ptrdiff_t point_stride = t->job->output_point_stride;
@@ -102,10 +109,7 @@ static bool blend_in_place(tile *t, wp_blend_kernel kernel, int64_t channel) {
     blend->output_pitch =
         t->job->route == WP_ROUTE_ACROSS_CHANNELS ? point_stride : output->strides[1];
     blend->output_is_f32 = output->type == WARP_F32;
-    const ptrdiff_t run =
-        t->job->route == WP_ROUTE_ACROSS_CHANNELS ? blend->channels : blend->points;
-    blend->streams =
-        t->job->streams && wp_are_whole_lines(blend->output, blend->output_pitch | 4 * run);
+    blend->streams = t->job->streams && can_stream(t->job, blend);
     blend->gain /= output->quantization.scale;
     blend->output_zero_point = output->quantization.zero_point;
     return kernel(blend);

@@ -269,8 +269,8 @@ static void halve_in_parts(const piece *p, const wp_pool_halving *whole, int64_t
 
 static bool kernel_can_stream(const wp_pool_halving *h) {
     return h->type == WARP_F32 && h->index_size != 1 &&
-           wp_are_whole_lines(h->values, h->value_pitch | 4 * h->lanes) &&
-           wp_are_whole_lines(h->indices, h->index_pitch);
+           wp_can_stream_in_order(h->values, 4 * h->lanes, h->value_pitch) &&
+           wp_can_stream_in_order(h->indices, h->index_size * h->lanes, h->index_pitch);
 }
 
 /* Does some of the rows before `end`, and returns how many. */
@@ -348,8 +348,7 @@ void wp_pool_bands(void *argument, int64_t begin, int64_t end, int32_t worker) {
     const wp_pool_job *job = argument;
     const int64_t *shape = job->output.shape;
     wp_stream streams[2];
-    for (int k = 0; k < 2; k++)
-        wp_stream_start(&streams[k], job->from.kernels);
+    wp_streams_start(streams, 2, job->from.kernels);
     piece p = {
         .job = job, .scratch = job->scratch + worker * job->layout.bytes, .streams = streams};
     for (int64_t unit = begin, bands; unit < end; unit += bands) {
@@ -368,6 +367,6 @@ void wp_pool_bands(void *argument, int64_t begin, int64_t end, int32_t worker) {
                         wp_min((band + bands) * job->band_height, shape[POOL_H]));
         }
     }
-    for (int k = 0; k < 2 && job->streams; k++)
-        wp_stream_finish(&streams[k]);
+    if (job->streams)
+        wp_streams_finish(streams, 2);
 }

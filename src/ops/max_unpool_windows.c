@@ -77,8 +77,8 @@ static bool spread_tile(const windows_job *w, wp_stream streams[2], const int64_
     if (w->streams)
         stream_tile(streams, &tile);
     const bool matched = w->kernels->spread(&tile);
-    for (int k = 0; k < 2 && !matched; k++)
-        wp_stream_discard(&streams[k]); /* The piece may not have been filled. */
+    if (!matched)
+        wp_streams_discard(streams, 2); /* The piece may not have been filled. */
     return matched;
 }
 
@@ -104,8 +104,7 @@ static void spread_bands(void *argument, int64_t begin, int64_t end, int32_t wor
     wp_unpool_job *job = w->job;
     const int64_t *shape = job->input.shape;
     wp_stream streams[2];
-    for (int k = 0; k < 2; k++)
-        wp_stream_start(&streams[k], job->from.kernels);
+    wp_streams_start(streams, 2, job->from.kernels);
     for (int64_t unit = begin; unit < end && !wp_unpool_has_failed(job); unit++) {
         const int64_t group = unit / w->bands, y = unit % w->bands * w->band_height;
         const int64_t rows = wp_min(w->band_height, shape[POOL_H] - y);
@@ -128,8 +127,8 @@ static void spread_bands(void *argument, int64_t begin, int64_t end, int32_t wor
             clear_margins(job, part, y, y + rows);
         }
     }
-    for (int k = 0; k < 2 && w->streams; k++)
-        wp_stream_finish(&streams[k]);
+    if (w->streams)
+        wp_streams_finish(streams, 2);
 }
 
 static void describe_tile(windows_job *w, int lane_axis) {

@@ -247,7 +247,7 @@ static int64_t channel_run(const strip *s, int64_t end) {
 void wp_resize_bands(void *argument, int64_t begin, int64_t end, int32_t worker) {
     const wp_resize_job *job = argument;
     wp_stream stream;
-    wp_stream_start(&stream, job->convert);
+    wp_streams_start(&stream, 1, job->convert);
     strip s = {.job = job, .ring = job->ring, .stream = &stream};
     s.ring.data += worker * job->worker_bytes;
     for (int64_t unit = begin, count; unit < end; unit += count) {
@@ -268,5 +268,5 @@ void wp_resize_bands(void *argument, int64_t begin, int64_t end, int32_t worker)
         }
     }
     if (job->streams)
-        wp_stream_finish(&stream);
+        wp_streams_finish(&stream, 1);
 }

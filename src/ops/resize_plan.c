@@ -175,10 +175,10 @@ warp_status wp_resize_through_ring(warp_context *context, wp_resize_job *job) {
     wp_scratch_reserve(&worker_bytes, 1,
                        WP_CACHE_LINE); /* For a vector that starts in the last row. */
     job->bank_at = (ptrdiff_t)wp_scratch_reserve(&worker_bytes, long_sums ? 2 : 0, ring_bytes);
-    choose_staging(job);
+    if (job->staged_input)
+        choose_staging(job);
     job->source_at = (ptrdiff_t)wp_scratch_reserve(
-        &worker_bytes, job->staged_input ? job->source_planes * (int64_t)job->source_pitch : 0,
-        sizeof(float));
+        &worker_bytes, job->source_planes * (int64_t)job->source_pitch, sizeof(float));
     job->staging_at = (ptrdiff_t)wp_scratch_reserve(
         &worker_bytes, job->interleaved || job->argmax ? 1 : job->group_channels,
         job->ring.slot_pitch);

@@ -36,8 +36,10 @@ char *wp_stream_piece(wp_stream *stream, char *destination, ptrdiff_t bytes) {
     return stream->buffer + WP_CACHE_LINE;
 }
 
-void wp_stream_finish(wp_stream *stream) {
-    send_lines(stream);
-    write_plainly(stream, stream->end - stream->begin);
-    stream->kernels->end_stream();
+void wp_streams_finish(wp_stream *streams, int count) {
+    for (wp_stream *stream = streams; stream < streams + count; stream++) {
+        send_lines(stream);
+        write_plainly(stream, stream->end - stream->begin);
+    }
+    streams->kernels->end_stream();
 }

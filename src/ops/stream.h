@@ -38,15 +38,26 @@ WP_INLINE bool wp_are_whole_lines(const char *start, ptrdiff_t steps) {
     return ((uintptr_t)start | (uintptr_t)steps) % WP_CACHE_LINE == 0;
 }
 
-/* Forgets what is yet to be written. */
-WP_INLINE void wp_stream_discard(wp_stream *stream) {
-    stream->begin = stream->end = 0;
-    stream->next = NULL;
+/* The same for a kernel that writes each run from start to end. Where the runs abut, the lines that
+ * they share are soon whole too, so an address from malloc will do. */
+WP_INLINE bool wp_can_stream_in_order(const char *start, ptrdiff_t length, ptrdiff_t pitch) {
+    if (pitch == length && length % WP_CACHE_LINE == 0)
+        return (uintptr_t)start % 16 == 0;
+    return wp_are_whole_lines(start, length | pitch);
 }
 
-WP_INLINE void wp_stream_start(wp_stream *stream, const wp_convert_kernels *kernels) {
-    wp_stream_discard(stream);
-    stream->kernels = kernels;
+/* Forgets what is yet to be written. */
+WP_INLINE void wp_streams_discard(wp_stream *streams, int count) {
+    for (int k = 0; k < count; k++) {
+        streams[k].begin = streams[k].end = 0;
+        streams[k].next = NULL;
+    }
+}
+
+WP_INLINE void wp_streams_start(wp_stream *streams, int count, const wp_convert_kernels *kernels) {
+    wp_streams_discard(streams, count);
+    for (int k = 0; k < count; k++)
+        streams[k].kernels = kernels;
 }
 
 /* Returns where to put the `bytes` that belong at `destination`: all of them, before the next call,
@@ -54,6 +65,6 @@ WP_INLINE void wp_stream_start(wp_stream *stream, const wp_convert_kernels *kern
 char *wp_stream_piece(wp_stream *stream, char *destination, ptrdiff_t bytes);
 
 /* Writes what is left. Other threads may then read all that this one has streamed. */
-void wp_stream_finish(wp_stream *stream);
+void wp_streams_finish(wp_stream *streams, int count);
 
 #endif

@@ -185,11 +185,13 @@ WP_INLINE void store_halved(ptrdiff_t width, ptrdiff_t size, ptrdiff_t index_siz
                             char *values, vi value, char *indices, vi index) {
 #ifdef WP_HAS_STREAMING_STORE
     if (width == sizeof(vi) && size == 4 && index_size != 1 && streams) {
-        vi_stream(values, value);
+        vi words[2] = {index, index};
         if (index_size == 8)
-            vp_stream_zipped(4, indices, index, vi_set(0));
-        else if (index_size)
-            vi_stream(indices, index);
+            vp_zip(4, width, index, vi_set(0), words);
+        vi_stream_quads(values, value);
+        WP_UNROLL
+        for (ptrdiff_t k = 0; k < index_size / 4; k++)
+            vi_stream_quads(indices + k * width, words[k]);
         return;
     }
 #endif

@@ -63,7 +63,7 @@ typedef struct wp_pool_halving {
      * memory, which the hardware then follows. */
     ptrdiff_t ahead;
     bool in_order;
-    bool streams; /* The results are runs of whole cache lines, and may go past the caches. */
+    bool streams; /* The results may go past the caches, with vi_stream_quads. */
     int32_t right_code, below_code;
     wp_index_steps steps;
 } wp_pool_halving;

@@ -4,12 +4,11 @@
 
 #ifdef WP_HAS_STREAMING_STORE
 WP_INLINE void stream_row(ptrdiff_t size, ptrdiff_t right, char *start, const vi pair[2]) {
-    if (right) {
-        vi_stream(start, pair[0]);
-        vi_stream(start + right, pair[1]);
-    } else {
-        vp_stream_zipped(size, start, pair[0], pair[1]);
-    }
+    vi row[2] = {pair[0], pair[1]};
+    if (!right)
+        vp_zip(size, sizeof(vi), pair[0], pair[1], row);
+    vi_stream(start, row[0]);
+    vi_stream(start + (right ? right : (ptrdiff_t)sizeof(vi)), row[1]);
 }
 #endif
 

@@ -80,7 +80,7 @@ typedef struct wp_blend {
     char *output;
     bool output_is_f32;     /* Otherwise it has the input's type. */
     bool output_is_pixels;  /* For packed_pixels. */
-    bool streams;           /* Runs of f32 from f32 are whole cache lines, to go past the caches. */
+    bool streams;           /* f32 from f32 may go past the caches, with vi_stream_quads. */
     ptrdiff_t output_pitch; /* In bytes, between the contiguous runs that each blend describes. */
 } wp_blend;
 

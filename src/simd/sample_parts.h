@@ -65,7 +65,7 @@ WP_INLINE void store_blended(int type, const wp_blend *blend, int vectors, char 
     if (streams_output(type, blend)) {
         WP_UNROLL
         for (ptrdiff_t k = 0; k < vectors; k++)
-            vi_stream(output + k * VN * 4, vi_from_bits(sums[k]));
+            vi_stream_quads(output + k * VN * 4, vi_from_bits(sums[k]));
         return;
     }
 #endif

@@ -38,6 +38,17 @@ def test_a_result_has_the_memory_order_of_the_input(rng, op, order):
     assert_close(result, op(image))
 
 
+@pytest.mark.parametrize("arrange", [np.asarray, channels_last])
+def test_a_large_result_starts_on_a_cache_line(rng, arrange):
+    image = arrange(noise(rng, *SHAPE))
+    results = [libwarp.resize(image, (50, 60 + extra)) for extra in range(8)]
+    for result in results:
+        assert result.ctypes.data % 64 == 0
+        assert result.flags.writeable
+        assert memory_order(result) == memory_order(image)
+        assert_same(result, libwarp.resize(image, out=np.empty_like(result)))
+
+
 def test_axes_of_length_one_do_not_disturb_the_order(rng):
     row = noise(rng, 3, 8)[None, :, None, :]
     assert memory_order(libwarp.resize(row, (4, 5))) == [0, 1, 2, 3]

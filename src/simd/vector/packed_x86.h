@@ -91,22 +91,23 @@ WP_INLINE vi x86_deal_halves(vi a) {
 #endif
 }
 
-WP_INLINE void vp_store_zipped(ptrdiff_t size, ptrdiff_t width, char *address, vi even, vi odd) {
-    if (width > size && width < QUAD) {
-        vp_store(2 * width, address, X86_ZIP_QUADS(lo, size, even, odd));
-        return;
-    }
+/* What vp_store_zipped stores, for kernels that stream it. */
+WP_INLINE void vp_zip(ptrdiff_t size, ptrdiff_t width, vi even, vi odd, vi zipped[2]) {
     const vi a = width > QUAD ? x86_deal_halves(even) : even;
     const vi b = width > QUAD ? x86_deal_halves(odd) : odd;
-    vp_store(width, address, width == size ? a : X86_ZIP_QUADS(lo, size, a, b));
-    vp_store(width, address + width, width == size ? b : X86_ZIP_QUADS(hi, size, a, b));
+    zipped[0] = width == size ? a : X86_ZIP_QUADS(lo, size, a, b);
+    zipped[1] = width == size ? b : X86_ZIP_QUADS(hi, size, a, b);
 }
 
-/* The same for whole vectors, with vi_stream. */
-WP_INLINE void vp_stream_zipped(ptrdiff_t size, char *address, vi even, vi odd) {
-    const vi a = x86_deal_halves(even), b = x86_deal_halves(odd);
-    vi_stream(address, X86_ZIP_QUADS(lo, size, a, b));
-    vi_stream(address + sizeof a, X86_ZIP_QUADS(hi, size, a, b));
+WP_INLINE void vp_store_zipped(ptrdiff_t size, ptrdiff_t width, char *address, vi even, vi odd) {
+    vi zipped[2];
+    vp_zip(size, width, even, odd, zipped);
+    if (width > size && width < QUAD) {
+        vp_store(2 * width, address, zipped[0]);
+        return;
+    }
+    vp_store(width, address, zipped[0]);
+    vp_store(width, address + width, zipped[1]);
 }
 
 WP_INLINE vi vp_load_widened(ptrdiff_t size, ptrdiff_t width, const char *address) {

@@ -30,11 +30,6 @@ WP_INLINE vi vi_shift_right(vi a, int bits) { return bits ? MM(srli_epi32)(a, bi
 WP_INLINE vi vi_shift_right_signed(vi a, int bits) { return MM(srai_epi32)(a, bits); }
 WP_INLINE vi vi_shuffle_bytes(vi a, vi from) { return MM(shuffle_epi8)(a, from); }
 
-/* To an aligned address, past the caches. Arm cores do that by themselves for a run of stores. */
-#define WP_HAS_STREAMING_STORE
-WP_INLINE void vi_stream(void *address, vi a) { SI(stream)(address, a); }
-WP_INLINE void wp_order_streams(void) { _mm_sfence(); }
-
 WP_INLINE vf vf_from_bits(vi a) { return (vf)a; }
 WP_INLINE vi vi_from_bits(vf a) { return (vi)a; }
 WP_INLINE vf vf_from_int(vi a) { return MM(cvtepi32_ps)(a); }
@@ -204,6 +199,27 @@ WP_INLINE vf x86_join_quads(const __m128 *quads);
 WP_INLINE void vf_store_quads(float *address, ptrdiff_t pitch, vf a);
 WP_INLINE void x86_load_unzipped(const float *address, vf pair[2]);
 WP_INLINE vf x86_gather_half(const char *base, const int32_t *offsets);
+
+/* To an aligned address, past the caches. Arm cores do that by themselves for a run of stores. */
+#define WP_HAS_STREAMING_STORE
+WP_INLINE void vi_stream(void *address, vi a) { SI(stream)(address, a); }
+
+/* The same to any multiple of 16 bytes. */
+WP_INLINE void vi_stream_quads(void *address, vi a) {
+    if (VN == 4 || (uintptr_t)address % sizeof a == 0) {
+        vi_stream(address, a);
+        return;
+    }
+    const union {
+        vi whole;
+        __m128i quads[VN / 4];
+    } parts = {a};
+    WP_UNROLL
+    for (int q = 0; q < VN / 4; q++)
+        _mm_stream_si128((__m128i *)address + q, parts.quads[q]);
+}
+
+WP_INLINE void wp_order_streams(void) { _mm_sfence(); }
 
 WP_INLINE void vf_gather_zipped(const char *base, const int32_t *offsets, vf zipped[2]) {
     zipped[0] = x86_gather_half(base, offsets);
