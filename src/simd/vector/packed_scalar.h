@@ -26,7 +26,7 @@ WP_INLINE void vp_store_narrowed(ptrdiff_t size, ptrdiff_t width, char *address,
     vp_store(width / 4 * size, address, a);
 }
 
-WP_INLINE vi vp_set(ptrdiff_t size, int32_t a) { return size == 4 ? a : a & ((1 << 8 * size) - 1); }
+WP_INLINE vi vp_set(ptrdiff_t size, int32_t a) { return size >= 4 ? a : a & ((1 << 8 * size) - 1); }
 WP_INLINE vi vp_add(ptrdiff_t size, vi a, vi b) { return vp_set(size, vi_add(a, b)); }
 
 /* For the integer types. */
