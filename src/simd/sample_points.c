@@ -41,16 +41,12 @@ WP_INLINE const char *row_of(const wp_blend *blend, const char *plane, int row) 
 /* Sums down the rows while the pairs are still as they were loaded. */
 WP_INLINE vf blend_f32_pairs(int stencil, const wp_blend *blend, const point_group *group,
                              const char *plane) {
+    const char *rows[4];
     vf sums[2];
     WP_UNROLL
-    for (int r = 0; r < wp_stencil_rows(stencil); r++) {
-        vf pairs[2];
-        vf_gather_zipped(row_of(blend, plane, r), group->offsets, pairs);
-        WP_UNROLL
-        for (int k = 0; k < 2; k++)
-            sums[k] = r ? vf_fma(pairs[k], group->zipped[r][k], sums[k])
-                        : vf_mul(pairs[k], group->zipped[r][k]);
-    }
+    for (int r = 0; r < wp_stencil_rows(stencil); r++)
+        rows[r] = row_of(blend, plane, r);
+    vf_sum_zipped_rows(wp_stencil_rows(stencil), rows, group->offsets, group->zipped, sums);
     return vf_add_zipped(sums);
 }
 
@@ -157,7 +153,17 @@ WP_INLINE void prefetch_plane(int type, int stencil, const wp_blend *blend, cons
     }
 }
 
-WP_INLINE vf blend_pass(int type, int stencil, bool adjacent, const wp_blend *blend,
+/* Whether neighbouring points fall slices apart. Prefetches then only crowd out the loads. */
+WP_INLINE bool scatters_in_volume(int stencil, const wp_blend *blend) {
+    if (stencil != WP_TRILINEAR || blend->points < 2)
+        return false;
+    const float *second = blend->taps + (VN > 1 ? 1 : wp_tap_words(stencil));
+    const int64_t step = wp_abs(blend->column_offsets[1]) + wp_abs(blend->row_offsets[1]) +
+                         wp_abs(blend->row_offsets[2]);
+    return wp_abs((int64_t)wp_load_32(second) - wp_load_32(blend->taps)) > 2 * step;
+}
+
+WP_INLINE vf blend_pass(int type, int stencil, bool adjacent, bool scattered, const wp_blend *blend,
                         ptrdiff_t first, ptrdiff_t channels, vf watch) {
     const ptrdiff_t output_size = blend->output_is_f32 ? 4 : wp_type_size(type);
     const float *taps = blend->taps;
@@ -167,9 +173,9 @@ WP_INLINE vf blend_pass(int type, int stencil, bool adjacent, const wp_blend *bl
         const char *input = blend->input + first * blend->channel_stride;
         char *output = blend->output + first * blend->output_pitch +
                        wp_min(done, last_group_start(blend->points)) * output_size;
-        if (is_time_to_prefetch(done) && channels > 1)
+        if (!scattered && is_time_to_prefetch(done) && channels > 1)
             prefetch_planes(type, stencil, blend, &group, input, output, channels);
-        else if (channels == 1)
+        else if (!scattered && channels == 1)
             prefetch_plane(type, stencil, blend, taps, done, input, output);
         ptrdiff_t c = 0;
         for (; loads_f32_pairs(type, stencil, adjacent) && c + 2 <= channels; c += 2)
@@ -190,15 +196,18 @@ WP_INLINE bool across_points(int type, int stencil, bool adjacent, const wp_blen
         return false;
     wp_blend blend = *shared; /* A copy, which stores cannot alias, stays in registers. */
     vf watch = vf_set(0);
+    const bool scattered = scatters_in_volume(stencil, &blend);
     /* Grey and RGB images are worth a loop with no loop over channels inside it. */
     if (loads_f32_pairs(type, stencil, adjacent) && blend.channels == 1) {
-        blend.streams = false; /* One plane does not wait for its stores. */
-        return vf_any_nan(blend_pass(type, stencil, adjacent, &blend, 0, 1, watch));
+        if (scattered)
+            return vf_any_nan(blend_pass(type, stencil, adjacent, true, &blend, 0, 1, watch));
+        blend.streams = false; /* One plane does not wait for stores that it has prefetched. */
+        return vf_any_nan(blend_pass(type, stencil, adjacent, false, &blend, 0, 1, watch));
     }
     if (loads_f32_pairs(type, stencil, adjacent) && blend.channels == 3 && stencil == WP_BILINEAR)
-        return vf_any_nan(blend_pass(type, stencil, adjacent, &blend, 0, 3, watch));
+        return vf_any_nan(blend_pass(type, stencil, adjacent, false, &blend, 0, 3, watch));
     for (ptrdiff_t first = 0; first < blend.channels; first += CHANNELS_PER_PASS)
-        watch = blend_pass(type, stencil, adjacent, &blend, first,
+        watch = blend_pass(type, stencil, adjacent, scattered, &blend, first,
                            (ptrdiff_t)wp_min(blend.channels - first, CHANNELS_PER_PASS), watch);
     return vf_any_nan(watch);
 }

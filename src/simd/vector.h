@@ -122,6 +122,22 @@ WP_INLINE vf vf_unpack(int type, vi lanes, int first) {
     return type == WARP_F16 ? vf_from_half_bits(number) : vf_from_int(number);
 }
 
+#ifndef WP_HAS_ROW_SUM
+/* The weighted sum of vf_gather_zipped from each of up to four rows, still zipped. */
+WP_INLINE void vf_sum_zipped_rows(int count, const char *const *rows, const int32_t *offsets,
+                                  const vf weights[][2], vf sums[2]) {
+    WP_UNROLL
+    for (int r = 0; r < count; r++) {
+        vf pairs[2];
+        vf_gather_zipped(rows[r], offsets, pairs);
+        WP_UNROLL
+        for (int k = 0; k < 2; k++)
+            sums[k] =
+                r ? vf_fma(pairs[k], weights[r][k], sums[k]) : vf_mul(pairs[k], weights[r][k]);
+    }
+}
+#endif
+
 #ifndef WP_HAS_PAIR_LOAD
 /* Two vectors side by side, which some ISAs widen or narrow in fewer steps. */
 WP_INLINE void vf_load_pair_as(int type, const char *address, vf pair[2]) {

@@ -133,14 +133,40 @@ WP_INLINE void x86_load_unzipped(const float *address, vf pair[2]) {
     pair[1] = _mm512_permutex2var_ps(low, vi_add(even, vi_set(1)), high);
 }
 
-WP_INLINE vf x86_gather_half(const char *base, const int32_t *offsets) {
-    vi pairs = _mm512_castsi128_si512(_mm_loadl_epi64((const void *)(base + offsets[0])));
+/* A point at a time, as there are not the registers to keep every point's offset. */
+WP_INLINE void avx512_gather_halves(int count, const char *const *bases, const int32_t *offsets,
+                                    vi *halves) {
     WP_UNROLL
-    for (int i = 1; i < 8; i++) {
-        const __m128i pair = _mm_loadl_epi64((const void *)(base + offsets[i / 2 * 4 + i % 2]));
-        pairs = _mm512_mask_broadcastq_epi64(pairs, (__mmask8)(1 << i), pair);
+    for (int i = 0; i < 8; i++) {
+        WP_UNROLL
+        for (int b = 0; b < count; b++) {
+            const __m128i pair =
+                _mm_loadl_epi64((const void *)(bases[b] + offsets[i / 2 * 4 + i % 2]));
+            halves[b] = i ? _mm512_mask_broadcastq_epi64(halves[b], (__mmask8)(1 << i), pair)
+                          : _mm512_castsi128_si512(pair);
+        }
     }
-    return (vf)pairs;
+}
+
+WP_INLINE vf x86_gather_half(const char *base, const int32_t *offsets) {
+    vi half;
+    avx512_gather_halves(1, &base, offsets, &half);
+    return (vf)half;
+}
+
+#define WP_HAS_ROW_SUM
+
+WP_INLINE void vf_sum_zipped_rows(int count, const char *const *rows, const int32_t *offsets,
+                                  const vf weights[][2], vf sums[2]) {
+    WP_UNROLL
+    for (ptrdiff_t k = 0; k < 2; k++) {
+        vi halves[4];
+        avx512_gather_halves(count, rows, offsets + 2 * k, halves);
+        WP_UNROLL
+        for (int r = 0; r < count; r++)
+            sums[k] = r ? vf_fma((vf)halves[r], weights[r][k], sums[k])
+                        : vf_mul((vf)halves[r], weights[r][k]);
+    }
 }
 
 WP_INLINE void vi_store_quad_words(void *address, vi a, int words) {

@@ -255,6 +255,16 @@ WP_INLINE void vf_load_interleaved(int members, const float *address, vf *vector
         x86_load_unzipped(address, vectors);
         return;
     }
+#if VN == 16
+    const vi thirds = _mm512_setr_epi32(0, 3, 6, 9, 12, 15, 18, 21, 24, 27, 30, 33, 36, 39, 42, 45);
+    const vf a = vf_load(address), b = vf_load(address + 16), c = vf_load(address + 32);
+    WP_UNROLL
+    for (int m = 0; m < 3; m++) {
+        const vi from = vi_add(thirds, vi_set(m));
+        vectors[m] = _mm512_mask_permutexvar_ps(_mm512_permutex2var_ps(a, from, b),
+                                                m < 2 ? 0xf800 : 0xfc00, from, c);
+    }
+#else
     const vf xyzx = vf_load_quads(address, 12), yzxy = vf_load_quads(address + 4, 12);
     const vf zxyz = vf_load_quads(address + 8, 12);
     const vf early_yz = X86_PICK(xyzx, 1, 2, yzxy, 0, 1),
@@ -262,6 +272,7 @@ WP_INLINE void vf_load_interleaved(int members, const float *address, vf *vector
     vectors[0] = X86_PICK(xyzx, 0, 3, late_xy, 0, 2);
     vectors[1] = X86_PICK(early_yz, 0, 2, late_xy, 1, 3);
     vectors[2] = X86_PICK(early_yz, 1, 3, zxyz, 0, 3);
+#endif
 }
 
 WP_INLINE void vf_store_interleaved(int members, float *address, const vf *vectors) {
