@@ -172,20 +172,38 @@ static void describe_dense_f32(call *c, const operand_spec *spec, warp_tensor *t
     arrange_dense(tensor);
 }
 
+/* The top three slices of a volume, each point moved by under a pixel. */
+static call *draw_gentle_flow(int64_t channels, int64_t depth, int64_t width) {
+    call *c = call_new(op_named("grid_sample_3d"), (rng){.state = 1});
+    c->describe = describe_dense_f32;
+    warp_grid_sample_options *options = call_options(c, sizeof *options);
+    options->grid_kind = WARP_GRID_DISPLACEMENT;
+    draw_input(c, (operand_spec){5, {1, channels, depth, 32, width}, .high = 1});
+    draw_input(c, (operand_spec){5, {1, 3, 32, width, 3}, .low = -0.01, .high = 0.9});
+    draw_output(c, (operand_spec){5, {1, channels, 3, 32, width}, .high = 1});
+    return c;
+}
+
 /* Slices of whole pages take a path of their own, and many planes take the longest tiles. */
 TEST(a_gentle_flow_of_many_planes_matches_the_reference) {
     for (int number = 0; number < 8; number++) {
-        call *c = call_new(op_named("grid_sample_3d"), (rng){.state = 1});
-        c->describe = describe_dense_f32;
-        warp_grid_sample_options *options = call_options(c, sizeof *options);
-        options->grid_kind = WARP_GRID_DISPLACEMENT;
-        const int64_t channels = number & 1 ? 33 : 9, width = number & 2 ? 32 : 35;
-        const operand_spec volume = {5, {1, channels, 3, 32, width}, .high = 1};
-        const warp_tensor *input = draw_input(c, volume);
-        draw_input(c, (operand_spec){5, {1, 3, 32, width, 3}, .low = -0.01, .high = 0.9});
-        draw_output(c, volume);
+        call *c = draw_gentle_flow(number & 1 ? 33 : 9, 3, number & 2 ? 32 : 35);
         if (number & 4)
-            sprinkle_non_finite(c, input, 5000);
+            sprinkle_non_finite(c, &c->tensors[0], 5000);
+        call_test(c, NULL);
+        call_free(c);
+    }
+}
+
+/* Volumes over 2 MiB are prefetched in other ways, and a tile changes its blend where it tears. */
+TEST(a_torn_flow_in_a_large_volume_matches_the_reference) {
+    for (int number = 0; number < 3; number++) {
+        const int64_t channels = number ? 17 : 3, width = number == 2 ? 32 : 35;
+        call *c = draw_gentle_flow(channels, 520 / channels + 1, width);
+        const warp_tensor *flow = &c->tensors[1];
+        for (int64_t i = 0; i < ref_count(flow); i++)
+            if (i / 3 % 900 >= 700)
+                ref_store(flow, i, random_real(&c->random, -10, 10));
         call_test(c, NULL);
         call_free(c);
     }
@@ -231,6 +249,7 @@ int main(void) {
         cmocka_unit_test(a_volume_fades_to_real_zero_by_default),
         cmocka_unit_test(half_grids_are_widened_before_any_arithmetic),
         cmocka_unit_test(a_gentle_flow_of_many_planes_matches_the_reference),
+        cmocka_unit_test(a_torn_flow_in_a_large_volume_matches_the_reference),
         cmocka_unit_test(planar_flow_displaces_each_output),
         cmocka_unit_test(affine_grid_spans_pixel_centres_or_corners),
     };

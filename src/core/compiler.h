@@ -10,11 +10,13 @@
 #define WP_NOINLINE static __attribute__((noinline, unused))
 #define WP_PRINTF(text, first) __attribute__((cold, format(printf, text, first)))
 #define WP_PREFETCH(address) __builtin_prefetch(address)
+#define WP_PREFETCH_TO_L2(address) __builtin_prefetch(address, 0, 2)
 #define WP_RARELY(condition) __builtin_expect(!!(condition), 0)
 #else
 #define WP_NOINLINE static
 #define WP_PRINTF(text, first)
 #define WP_PREFETCH(address) ((void)(address))
+#define WP_PREFETCH_TO_L2(address) ((void)(address))
 #define WP_RARELY(condition) (condition)
 #endif
 
@@ -33,10 +35,13 @@
 #define WP_UNROLL
 #endif
 
-/* The address need not be in any object, so it is not formed as a pointer. */
+/* What is prefetched need not be in any object, so its address is not formed as a pointer. */
+WP_INLINE const void *wp_stray_address(const void *base, ptrdiff_t offset) {
+    return (const void *)((uintptr_t)base + (uintptr_t)offset); // NOLINT(performance-no-int-to-ptr)
+}
+
 WP_INLINE void wp_prefetch(const void *base, ptrdiff_t offset) {
-    WP_PREFETCH(
-        (const void *)((uintptr_t)base + (uintptr_t)offset)); // NOLINT(performance-no-int-to-ptr)
+    WP_PREFETCH(wp_stray_address(base, offset));
 }
 
 /* Arm cores write a stream without reading it first, which a prefetch would undo. */

@@ -117,6 +117,8 @@ static void plan_blend(wp_sample_job *job) {
     blend->upcoming[0] = last_row + ahead;
     blend->upcoming[1] =
         job->sampler.dims == 3 ? blend->row_offsets[1] + ahead : last_row + ahead + row;
+    const int64_t slice_points = wp_view_count(&job->output, input->rank - 2, input->rank);
+    blend->pace = (ptrdiff_t)((int64_t)WP_MAX_LANES * row * axes[1].size / slice_points);
     blend->prefetches =
         wp_outgrows_caches(input->end - input->begin) || wp_abs(axes[0].stride) < WP_CACHE_LINE;
     const bool adjacent = axes[0].stride == wp_type_size(input->type) &&

@@ -13,7 +13,10 @@ typedef struct tile {
     wp_points points;
     wp_blend blend;
     _Alignas(WP_CACHE_LINE) float taps[WP_SAMPLE_TAP_WORDS + WP_SAMPLE_GRID_WORDS];
-    float staging[WP_SAMPLE_STAGING_WORDS];
+    union {
+        float staging[WP_SAMPLE_STAGING_WORDS];
+        wp_line_list lines;
+    };
 } tile;
 
 static wp_axes output_points(const wp_sample_job *job) { return (wp_axes){2, job->output.rank}; }
@@ -110,6 +113,7 @@ static bool blend_in_place(tile *t, wp_blend_kernel kernel, int64_t channel) {
         t->job->route == WP_ROUTE_ACROSS_CHANNELS ? point_stride : output->strides[1];
     blend->output_is_f32 = output->type == WARP_F32;
     blend->streams = t->job->streams && can_stream(t->job, blend);
+    blend->lines = &t->lines;
     blend->gain /= output->quantization.scale;
     blend->output_zero_point = output->quantization.zero_point;
     return kernel(blend);
@@ -133,6 +137,7 @@ static bool blend_staged(tile *t, wp_blend_kernel kernel, int64_t channel) {
     blend->output_pitch = pitch * (ptrdiff_t)sizeof(float);
     blend->output_is_f32 = true;
     blend->streams = false;
+    blend->lines = NULL;
     blend->output_zero_point = 0;
     bool maybe_nan = false;
     for (int done = 0; done < t->points.count; done += blend->points) {

@@ -57,6 +57,15 @@ typedef struct wp_points {
     const wp_affine_map *map; /* The affine grid, or for displacements the identity. */
 } wp_points;
 
+enum { WP_MOST_LINES = 512, WP_LINE_HASH_BITS = 11 };
+
+/* The cache lines that a blend reads in each plane. */
+typedef struct wp_line_list {
+    int count;
+    uint32_t bytes[WP_MOST_LINES]; /* One in each line. */
+    bool is_listed[1 << WP_LINE_HASH_BITS];
+} wp_line_list;
+
 /* Some channels of some points. Stored output = gain * sum of weight * (stored input - zero_point)
  * + output_zero_point. Float inputs must be plain, and go to plain outputs. */
 typedef struct wp_blend {
@@ -72,6 +81,8 @@ typedef struct wp_blend {
     ptrdiff_t furthest_tap; /* The greatest sum of the two. */
     /* From a point's first tap to what a smooth warp will read a few rows of output later. */
     ptrdiff_t upcoming[2];
+    ptrdiff_t pace;      /* How far such a warp moves on in WP_MAX_LANES points, on average. */
+    wp_line_list *lines; /* Room that the blend may use, or NULL. */
     /* The input outgrows the caches, or comes in pieces too short for them to follow. */
     bool prefetches;
     float gain, zero_point, output_zero_point;

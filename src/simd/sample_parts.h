@@ -8,8 +8,9 @@
 wp_blend_kernel WP_FOR_ISA(wp_across_points)(int type, int stencil, bool adjacent);
 wp_blend_kernel WP_FOR_ISA(wp_across_channels)(int type, int stencil);
 wp_blend_kernel WP_FOR_ISA(wp_packed_pixels)(int type, const wp_blend *blend);
-/* For adjacent linear stencils. Returns whether it did the blend, with no result NaN. */
-bool WP_FOR_ISA(wp_try_windows)(int type, int stencil, const wp_blend *blend);
+/* For adjacent linear stencils. Returns a multiple of VN: the points before that are done, and no
+ * result is NaN. */
+int WP_FOR_ISA(wp_try_windows)(int type, int stencil, const wp_blend *blend);
 
 /* For bilinear stencils and contiguous channels of 8 bits. Returns whether it did the blend. */
 bool WP_FOR_ISA(wp_try_bytes)(int type, const wp_blend *blend);
@@ -35,6 +36,13 @@ enum { OUTPUT_AHEAD = 2048 };
 
 /* Hardware prefetchers lose a warp that wanders across rows. Once for each 16 points will do. */
 WP_INLINE bool is_time_to_prefetch(ptrdiff_t point) { return VN == 16 || point % 16 == 0; }
+
+/* In a volume a warp wanders along two axes, so there every fourth point is worth a prefetch. For
+ * several planes that repays only wide vectors of wide types, and only once L2 is outgrown. */
+WP_INLINE bool prefetches_densely(int type, int stencil, const wp_blend *blend) {
+    return VN >= 8 && stencil == WP_TRILINEAR && !wp_is_byte(type) &&
+           wp_abs(blend->channels * blend->channel_stride) > 2 << 20;
+}
 
 /* Vectors of a quarter of a line leave too many lines open at once. */
 WP_INLINE bool streams_output(int type, const wp_blend *blend) {

@@ -123,20 +123,6 @@ WP_INLINE vf blend_planes(int type, int stencil, bool adjacent, int planes, cons
     return wp_is_float(type) ? watch_for_nan(planes, sums, watch) : watch;
 }
 
-WP_INLINE void prefetch_planes(int type, int stencil, const wp_blend *blend,
-                               const point_group *group, const char *input, const char *output,
-                               ptrdiff_t channels) {
-    const int64_t spread = wp_abs((int64_t)group->offsets[VN - 1] - group->offsets[0]);
-    const bool scattered = stencil == WP_BILINEAR && channels > 3 &&
-                           spread > VN / 2 * wp_abs(blend->row_offsets[1]) + WP_CACHE_LINE;
-    /* For many planes of a volume, prefetching costs more than it saves. */
-    const bool crowded = stencil == WP_TRILINEAR && channels > 3;
-    for (ptrdiff_t c = 0; c < channels && !scattered && !crowded; c++)
-        prefetch_upcoming(type, blend, input + c * blend->channel_stride + group->offsets[0],
-                          output + c * blend->output_pitch);
-}
-
-/* In a volume a warp wanders along two axes, so there every fourth point counts. */
 WP_INLINE void prefetch_plane(int type, int stencil, const wp_blend *blend, const float *taps,
                               ptrdiff_t point, const char *input, const char *output) {
     enum { POINTS_AHEAD = 64 };
@@ -153,6 +139,28 @@ WP_INLINE void prefetch_plane(int type, int stencil, const wp_blend *blend, cons
     }
 }
 
+WP_INLINE void prefetch_planes(int type, int stencil, const wp_blend *blend, const float *taps,
+                               ptrdiff_t point, const char *input, const char *output,
+                               ptrdiff_t channels) {
+    if (channels == 1 || prefetches_densely(type, stencil, blend)) {
+        for (ptrdiff_t c = 0; c < channels; c++)
+            prefetch_plane(type, stencil, blend, taps, point, input + c * blend->channel_stride,
+                           output + c * blend->output_pitch);
+        return;
+    }
+    if (!is_time_to_prefetch(point))
+        return;
+    const int32_t first = wp_load_32(taps);
+    const int64_t spread = wp_abs((int64_t)wp_load_32(taps + VN - 1) - first);
+    const bool scattered = stencil == WP_BILINEAR && channels > 3 &&
+                           spread > VN / 2 * wp_abs(blend->row_offsets[1]) + WP_CACHE_LINE;
+    /* Otherwise, for many planes of a volume, prefetching costs more than it saves. */
+    const bool crowded = stencil == WP_TRILINEAR && channels > 3;
+    for (ptrdiff_t c = 0; c < channels && !scattered && !crowded; c++)
+        prefetch_upcoming(type, blend, input + c * blend->channel_stride + first,
+                          output + c * blend->output_pitch);
+}
+
 /* Whether neighbouring points fall slices apart. Prefetches then only crowd out the loads. */
 WP_INLINE bool scatters_in_volume(int stencil, const wp_blend *blend) {
     if (stencil != WP_TRILINEAR || blend->points < 2)
@@ -164,19 +172,18 @@ WP_INLINE bool scatters_in_volume(int stencil, const wp_blend *blend) {
 }
 
 WP_INLINE vf blend_pass(int type, int stencil, bool adjacent, bool scattered, const wp_blend *blend,
-                        ptrdiff_t first, ptrdiff_t channels, vf watch) {
+                        ptrdiff_t start, ptrdiff_t first, ptrdiff_t channels, vf watch) {
     const ptrdiff_t output_size = blend->output_is_f32 ? 4 : wp_type_size(type);
-    const float *taps = blend->taps;
-    for (ptrdiff_t done = 0; done < blend->points; done += VN, taps += wp_tap_words(stencil) * VN) {
+    const float *taps = blend->taps + start * wp_tap_words(stencil);
+    for (ptrdiff_t done = start; done < blend->points;
+         done += VN, taps += wp_tap_words(stencil) * VN) {
         point_group group;
         prepare_group(type, stencil, adjacent, blend, taps, &group);
         const char *input = blend->input + first * blend->channel_stride;
         char *output = blend->output + first * blend->output_pitch +
                        wp_min(done, last_group_start(blend->points)) * output_size;
-        if (!scattered && is_time_to_prefetch(done) && channels > 1)
-            prefetch_planes(type, stencil, blend, &group, input, output, channels);
-        else if (!scattered && channels == 1)
-            prefetch_plane(type, stencil, blend, taps, done, input, output);
+        if (!scattered)
+            prefetch_planes(type, stencil, blend, taps, done, input, output, channels);
         ptrdiff_t c = 0;
         for (; loads_f32_pairs(type, stencil, adjacent) && c + 2 <= channels; c += 2)
             watch = blend_planes(type, stencil, adjacent, 2, blend, &group,
@@ -191,8 +198,10 @@ WP_INLINE vf blend_pass(int type, int stencil, bool adjacent, bool scattered, co
 }
 
 WP_INLINE bool across_points(int type, int stencil, bool adjacent, const wp_blend *shared) {
-    if (VN >= 8 && adjacent && wp_stencil_columns(stencil) == 2 && shared->channels > 3 &&
-        WP_FOR_ISA(wp_try_windows)(type, stencil, shared))
+    const bool suits_windows =
+        VN >= 8 && adjacent && wp_stencil_columns(stencil) == 2 && shared->channels > 3;
+    const int start = suits_windows ? WP_FOR_ISA(wp_try_windows)(type, stencil, shared) : 0;
+    if (start >= shared->points)
         return false;
     wp_blend blend = *shared; /* A copy, which stores cannot alias, stays in registers. */
     vf watch = vf_set(0);
@@ -200,14 +209,14 @@ WP_INLINE bool across_points(int type, int stencil, bool adjacent, const wp_blen
     /* Grey and RGB images are worth a loop with no loop over channels inside it. */
     if (loads_f32_pairs(type, stencil, adjacent) && blend.channels == 1) {
         if (scattered)
-            return vf_any_nan(blend_pass(type, stencil, adjacent, true, &blend, 0, 1, watch));
+            return vf_any_nan(blend_pass(type, stencil, adjacent, true, &blend, 0, 0, 1, watch));
         blend.streams = false; /* One plane does not wait for stores that it has prefetched. */
-        return vf_any_nan(blend_pass(type, stencil, adjacent, false, &blend, 0, 1, watch));
+        return vf_any_nan(blend_pass(type, stencil, adjacent, false, &blend, 0, 0, 1, watch));
     }
     if (loads_f32_pairs(type, stencil, adjacent) && blend.channels == 3 && stencil == WP_BILINEAR)
-        return vf_any_nan(blend_pass(type, stencil, adjacent, false, &blend, 0, 3, watch));
+        return vf_any_nan(blend_pass(type, stencil, adjacent, false, &blend, 0, 0, 3, watch));
     for (ptrdiff_t first = 0; first < blend.channels; first += CHANNELS_PER_PASS)
-        watch = blend_pass(type, stencil, adjacent, scattered, &blend, first,
+        watch = blend_pass(type, stencil, adjacent, scattered, &blend, start, first,
                            (ptrdiff_t)wp_min(blend.channels - first, CHANNELS_PER_PASS), watch);
     return vf_any_nan(watch);
 }

@@ -10,6 +10,7 @@ enum { THETA, AFFINE_GRID };
 typedef enum pattern {
     SMOOTH,    /* A gentle warp of the whole input, a little past its edges. */
     SHIFTED,   /* About one pixel from each point to the next. */
+    TORN,      /* The same, but for a stretch of scattered points now and then. */
     INSIDE,    /* Anywhere that no tap is padding. */
     SCATTERED, /* Anywhere near the input. */
     ON_TIES,   /* Whole and half pixels. */
@@ -28,6 +29,7 @@ static double pixel_at(rng *bulk, const motion *m, double size, double position,
     case SMOOTH:
         return (position + 0.5) * size / length * m->slope - 0.5 + wobble;
     case SHIFTED:
+    case TORN:
         return position * m->slope + wobble;
     case INSIDE:
         return random_real(bulk, 1, fmax(1, size - 2));
@@ -50,9 +52,9 @@ static double grid_value(double pixel, double size, double position,
 static void fill_grid(call *c, const warp_tensor *input, const warp_tensor *grid) {
     static const double wild[] = {NAN, INFINITY, -INFINITY, 3e38, -3e38, 1e10, -3e9, 7e4, -1e-30};
     rng *random = &c->random;
-    motion m = {
-        (pattern)PICK(random, SMOOTH, SMOOTH, SHIFTED, SHIFTED, INSIDE, SCATTERED, ON_TIES, FAR),
-        .slope = 1};
+    motion m = {(pattern)PICK(random, SMOOTH, SMOOTH, SHIFTED, SHIFTED, TORN, INSIDE, SCATTERED,
+                              ON_TIES, FAR),
+                .slope = 1};
     if (!one_in(random, 6)) {
         m.shift = random_real(random, -2, 2);
         m.slope = random_real(random, 0.7, 1.3) * PICK(random, 1, 1, 1, 1, 2);
@@ -67,6 +69,8 @@ static void fill_grid(call *c, const warp_tensor *input, const warp_tensor *grid
         double size = (double)input->shape[axis + 1], position = (double)ref_index(grid, i, axis);
         double across = (double)ref_index(grid, i, axis == dims ? dims - 1 : dims);
         double pixel = pixel_at(&bulk, &m, size, position, (double)grid->shape[axis], across);
+        if (m.pattern == TORN && i / dims % 270 >= 170)
+            pixel = random_real(&bulk, 0, size);
         double value = grid_value(mirrored ? size - 1 - pixel : pixel, size, position, c->options);
         if (has_wild && one_in(&bulk, 12))
             value = wild[random_int(&bulk, 0, COUNT_OF(wild) - 1)];
