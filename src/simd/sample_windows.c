@@ -18,11 +18,11 @@ WP_INLINE vf load_run(int type, const wp_blend *blend, const char *pixels) {
     return run;
 }
 
+#if VN == 16
 WP_INLINE vm is_in_window(vi lanes, int number) {
     return vi_eq(vi_and(lanes, vi_set(0x100 - VN)), vi_set(number * VN));
 }
 
-#if VN == 16
 /* A permute can take two windows, and merge for free, so each side needs just one product. */
 WP_INLINE void merge_windows(int type, int together, const wp_blend *blend,
                              const char *const planes[MOST_PLANES], const int32_t *starts,
