@@ -59,7 +59,7 @@ emulate = $(sub_make) test 'EMULATOR=qemu-$(1)' TEST_ISA=$(2) TEST_PERCENT=$(3) 
 # A lesser CPU runs code that has been tested already; what is new is that it must run no other.
 DISPATCH_TESTS := test_runtime test_random
 # Threads work alike on every CPU, only x86 streams, and large calls are slow to emulate.
-EMULATED_TESTS := $(filter-out test_threads test_streaming,$(ALL_TESTS))
+EMULATED_TESTS := $(filter-out test_threads test_strips test_streaming,$(ALL_TESTS))
 CROSS_TARGETS := $(addprefix test-,aarch64 armv7 old-x86 riscv64)
 .PHONY: $(CROSS_TARGETS)
 

@@ -85,24 +85,34 @@ int32_t wp_workers(const warp_context *context, int64_t units, int64_t unit_cost
 typedef struct chunked_job {
     wp_range_task task;
     void *job;
-    int64_t units;
-    int64_t chunk;
+    int64_t chunk_units, longer_chunks; /* The first few have one unit more. */
 } chunked_job;
+
+static int64_t chunk_start(const chunked_job *chunked, int64_t index) {
+    return index * chunked->chunk_units + wp_min(index, chunked->longer_chunks);
+}
 
 static void run_chunk(void *work, int64_t index, int32_t worker) {
     const chunked_job *chunked = work;
-    const int64_t begin = index * chunked->chunk;
-    chunked->task(chunked->job, begin, wp_min(begin + chunked->chunk, chunked->units), worker);
+    chunked->task(chunked->job, chunk_start(chunked, index), chunk_start(chunked, index + 1),
+                  worker);
 }
 
-void wp_parallel(const warp_context *context, wp_range_task task, void *job, int64_t units,
-                 int64_t unit_cost) {
+/* If the units allow, each worker has as many. */
+static int64_t count_chunks(int64_t workers, int64_t units, int64_t least_run) {
+    const int64_t most =
+        wp_min(wp_ceil_div(units, wp_max(least_run, 1)), workers * CHUNKS_PER_THREAD);
+    return most > workers && most < units ? most - most % workers : most;
+}
+
+void wp_parallel_in_runs(const warp_context *context, wp_range_task task, void *job, int64_t units,
+                         int64_t unit_cost, int64_t least_run) {
     const int32_t workers = wp_workers(context, units, unit_cost);
-    if (workers > 1) {
-        const int64_t chunk = wp_max(wp_ceil_div(units, (int64_t)workers * CHUNKS_PER_THREAD),
-                                     MIN_CHUNK_COST / unit_cost);
-        chunked_job chunked = {task, job, units, chunk};
-        const int64_t chunks = wp_ceil_div(units, chunk);
+    const int64_t chunks =
+        workers > 1 ? count_chunks(workers, units, wp_max(least_run, MIN_CHUNK_COST / unit_cost))
+                    : 1;
+    if (chunks > 1) {
+        chunked_job chunked = {task, job, units / chunks, units % chunks};
         if (context->parallel_for) {
             context->parallel_for(context->pool, run_chunk, &chunked, chunks, workers);
             return;

@@ -9,9 +9,15 @@
 /* Does units [begin, end) of a job. Results must not depend on how the units are divided. */
 typedef void (*wp_range_task)(void *job, int64_t begin, int64_t end, int32_t worker);
 
-/* Runs all `units`. `unit_cost` is rough, in elements read or written by vector code. */
-void wp_parallel(const warp_context *context, wp_range_task task, void *job, int64_t units,
-                 int64_t unit_cost);
+/* Runs all `units`. `unit_cost` is rough, in elements read or written by vector code. Tasks of
+ * fewer than about `least_run` units would not repay their start. */
+void wp_parallel_in_runs(const warp_context *context, wp_range_task task, void *job, int64_t units,
+                         int64_t unit_cost, int64_t least_run);
+
+WP_INLINE void wp_parallel(const warp_context *context, wp_range_task task, void *job,
+                           int64_t units, int64_t unit_cost) {
+    wp_parallel_in_runs(context, task, job, units, unit_cost, 1);
+}
 
 /* The bound on `worker` in that call: how many sets of scratch it needs. */
 int32_t wp_workers(const warp_context *context, int64_t units, int64_t unit_cost);

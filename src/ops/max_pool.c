@@ -134,10 +134,9 @@ static void choose_tiles(wp_pool_job *job) {
     job->groups = wp_ceil_div(shape[POOL_C], job->group_channels);
     job->tile_width =
         wp_ceil_div(shape[POOL_W], wp_ceil_div(shape[POOL_W], lanes / scratch_channels(job)));
-    job->tiles = wp_ceil_div(shape[POOL_W], job->tile_width);
-    /* A band pools again the rows that it shares with the one above. */
-    job->band_height = wp_clamp(4 * (job->ring_height / y->stride - 1), 1, shape[POOL_H]);
-    job->bands = wp_ceil_div(shape[POOL_H], job->band_height);
+    job->strips = (wp_strips){.layers = shape[POOL_N] * job->groups * shape[POOL_D],
+                              .tiles = wp_ceil_div(shape[POOL_W], job->tile_width),
+                              .bands = shape[POOL_H]};
 }
 
 static void lay_out_scratch(wp_pool_job *job) {
@@ -180,15 +179,19 @@ static warp_status run(warp_context *context, wp_pool_job *job) {
     choose_tiles(job);
     lay_out_scratch(job);
 
-    const int64_t units =
-        wp_view_count(&job->output, POOL_N, POOL_H) * job->groups * job->tiles * job->bands;
+    const int64_t units = wp_strip_units(&job->strips);
     const int64_t taps = most_taps(job, POOL_D) * most_taps(job, POOL_H) + most_taps(job, POOL_W);
-    const int64_t cost =
-        wp_saturating_mul(job->band_height * job->tile_width, (taps + 2) * job->group_channels);
-    const int64_t bytes = wp_saturating_mul(job->layout.bytes, wp_workers(context, units, cost));
-    WP_TRY(wp_scratch_acquire(context, bytes, &job->scratch));
-    wp_parallel(context, wp_pool_bands, job, units, cost);
-    wp_scratch_release(context, job->scratch);
+    const int64_t cost = wp_saturating_mul(job->tile_width, (taps + 2) * job->group_channels);
+    const int32_t workers = wp_workers(context, units, cost);
+    char *scratch;
+    WP_TRY(wp_scratch_acquire(context, wp_reserve_workers(&job->strips, workers, job->layout.bytes),
+                              &scratch));
+    wp_start_strips(&job->strips, scratch);
+    /* A strip that does not resume pools again the rows that it shares with the one above. */
+    const int64_t shared_rows = job->ring_height / job->geometry.axes[POOL_H].stride - 1;
+    wp_parallel_in_runs(context, wp_pool_bands, job, units, cost,
+                        wp_min(4 * shared_rows, job->strips.bands));
+    wp_scratch_release(context, scratch);
     return WARP_OK;
 }
 

@@ -4,6 +4,7 @@
 
 #include "ops/pool_geometry.h"
 #include "ops/stream.h"
+#include "ops/strips.h"
 #include "simd/max_pool.h"
 
 /* Offsets into one worker's scratch. */
@@ -39,11 +40,9 @@ typedef struct wp_pool_job {
     wp_pool_numbering numbering;    /* The fields that never change. */
     int64_t interior_begin, interior_end; /* The output columns whose windows have no padding. */
 
-    /* A unit of work is a band of rows of one tile, in one slice of one group of channels. */
-    int64_t group_channels, tile_width, band_height;
-    int64_t groups, tiles, bands;
+    wp_strips strips; /* A layer is one slice of one group of channels, and a band is one row. */
+    int64_t group_channels, groups, tile_width;
     wp_pool_scratch layout;
-    char *scratch;
 } wp_pool_job;
 
 /* A wp_range_task. */

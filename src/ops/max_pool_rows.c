@@ -319,9 +319,10 @@ static char *enter_view(piece *p, const wp_view *view, const int64_t *at) {
     return wp_view_address(view, at);
 }
 
-/* Output rows [first, end) of the piece, for as many of its channels as lie together. */
-static void pool_column(piece *p, int64_t first, int64_t end) {
+/* The strip's rows, for as many of the piece's channels as lie together. */
+static void pool_column(piece *p, const wp_strip *strip, ptrdiff_t group_channels) {
     const wp_pool_job *job = p->job;
+    const int64_t end = strip->band + strip->bands;
     const wp_pool_axis *axis = &job->geometry.axes[POOL_W];
     const int64_t end_x = wp_pool_origin(axis, p->at[POOL_W] + p->width - 1) + axis->extent;
     p->first_x = wp_max(wp_pool_origin(axis, p->at[POOL_W]), 0);
@@ -335,8 +336,9 @@ static void pool_column(piece *p, int64_t first, int64_t end) {
     if (job->has_indices && wp_pool_is_direct(&job->indices, job->by_channel ? POOL_C : POOL_W))
         p->indices = enter_view(p, &job->indices, p->at);
     p->pitch = p->channels * wp_type_size(job->type);
-    memset(p->scratch + job->layout.ring_rows, -1, (size_t)job->ring_slots * sizeof(int64_t));
-    p->at[POOL_H] = first;
+    if (!strip->resumes || p->channels < group_channels)
+        memset(p->scratch + job->layout.ring_rows, -1, (size_t)job->ring_slots * sizeof(int64_t));
+    p->at[POOL_H] = strip->band;
     const ptrdiff_t lanes = job->by_channel ? p->channels : p->width;
     while (job->halves && lanes >= wp_halving_lanes(job->type) && p->at[POOL_H] < end)
         p->at[POOL_H] += halve_rows(p, end);
@@ -349,22 +351,20 @@ void wp_pool_bands(void *argument, int64_t begin, int64_t end, int32_t worker) {
     const int64_t *shape = job->output.shape;
     wp_stream streams[2];
     wp_streams_start(streams, 2, job->from.kernels);
-    piece p = {
-        .job = job, .scratch = job->scratch + worker * job->layout.bytes, .streams = streams};
-    for (int64_t unit = begin, bands; unit < end; unit += bands) {
-        const int64_t band = unit % job->bands, tile = unit / job->bands;
-        const int64_t slice = tile / job->tiles, group = slice / shape[POOL_D];
+    piece p = {.job = job, .scratch = wp_worker_scratch(&job->strips, worker), .streams = streams};
+    wp_strip strip;
+    for (int64_t unit = begin; unit < end; unit += strip.bands) {
+        strip = wp_take_strip(&job->strips, worker, unit, end);
+        const int64_t group = strip.layer / shape[POOL_D];
         const int64_t channel = group % job->groups * job->group_channels;
         const int64_t end_channel = wp_min(channel + job->group_channels, shape[POOL_C]);
-        bands = wp_min(job->bands - band, end - unit);
         p.at[POOL_N] = group / job->groups;
-        p.at[POOL_D] = slice % shape[POOL_D];
-        p.at[POOL_W] = tile % job->tiles * job->tile_width;
+        p.at[POOL_D] = strip.layer % shape[POOL_D];
+        p.at[POOL_W] = strip.tile * job->tile_width;
         p.width = (ptrdiff_t)wp_min(job->tile_width, shape[POOL_W] - p.at[POOL_W]);
         for (p.at[POOL_C] = channel; p.at[POOL_C] < end_channel; p.at[POOL_C] += p.channels) {
             p.channels = (ptrdiff_t)(end_channel - p.at[POOL_C]);
-            pool_column(&p, band * job->band_height,
-                        wp_min((band + bands) * job->band_height, shape[POOL_H]));
+            pool_column(&p, &strip, (ptrdiff_t)(end_channel - channel));
         }
     }
     if (job->streams)

@@ -5,6 +5,7 @@
 #include "core/context.h"
 #include "ops/matrix.h"
 #include "ops/resize_filter.h"
+#include "ops/strips.h"
 #include "simd/resize.h"
 
 /* Both views are given all five axes. */
@@ -36,10 +37,8 @@ typedef struct wp_resize_job {
     bool interleaved;   /* A ring row has a group's channels side by side, not a plane for each. */
     bool streams;       /* The ring's results go through a wp_stream. */
 
-    /* A unit of work is a band of one slice, for one tile of columns and one group of channels. */
-    int64_t group_channels, groups;
-    int64_t tile_pixels, tiles;
-    int64_t band_count;
+    wp_strips strips; /* A layer is one slice of one group of channels. */
+    int64_t group_channels, groups, tile_pixels;
     ptrdiff_t items_per_pixel;
 
     /* In scratch, for all workers. */
@@ -57,7 +56,7 @@ typedef struct wp_resize_job {
     /* In scratch, for each worker: a ring, its copy in double for long sums, a staged source row
      * of some planes, and a staged output row. */
     wp_resize_ring ring;
-    ptrdiff_t bank_at, source_at, staging_at, worker_bytes;
+    ptrdiff_t bank_at, source_at, staging_at;
     ptrdiff_t source_planes, source_pitch; /* The pitch is in floats. */
 } wp_resize_job;
 

@@ -223,8 +223,9 @@ static void write_staged(const strip *s, int32_t row) {
                         &(wp_window){s->n, s->channel, channels, point, s->pixels}, staging, pitch);
 }
 
-static void resize_strip(strip *s, const wp_band *bands, int64_t count) {
-    s->low = s->high = -1;
+static void resize_strip(strip *s, const wp_band *bands, int64_t count, bool resumes) {
+    s->low = resumes ? bands[-1].low : -1;
+    s->high = resumes ? bands[-1].high : -1;
     for (const wp_band *band = bands; band < bands + count; band++) {
         fill_ring(s, band);
         if (!s->job->staged_output)
@@ -249,22 +250,21 @@ void wp_resize_bands(void *argument, int64_t begin, int64_t end, int32_t worker)
     wp_stream stream;
     wp_streams_start(&stream, 1, job->convert);
     strip s = {.job = job, .ring = job->ring, .stream = &stream};
-    s.ring.data += worker * job->worker_bytes;
-    for (int64_t unit = begin, count; unit < end; unit += count) {
-        const int64_t band = unit % job->band_count;
-        count = wp_min(job->band_count - band, end - unit);
-        int64_t rest = unit / job->band_count;
-        s.x = rest % job->tiles * job->tile_pixels;
+    s.ring.data = wp_worker_scratch(&job->strips, worker);
+    wp_strip next;
+    for (int64_t unit = begin; unit < end; unit += next.bands) {
+        next = wp_take_strip(&job->strips, worker, unit, end);
+        s.x = next.tile * job->tile_pixels;
         s.pixels = wp_min(job->tile_pixels, job->width.outputs - s.x);
-        rest /= job->tiles;
-        s.z = rest % job->depth.outputs;
-        rest /= job->depth.outputs;
-        s.n = rest / job->groups;
-        s.channel = rest % job->groups * job->group_channels;
-        const int64_t channel_end = wp_min(s.channel + job->group_channels, job->input.shape[1]);
-        for (; s.channel < channel_end; s.channel += s.channels) {
-            s.channels = channel_run(&s, channel_end);
-            resize_strip(&s, job->bands + band, count);
+        s.z = next.layer % job->depth.outputs;
+        const int64_t group = next.layer / job->depth.outputs;
+        s.n = group / job->groups;
+        const int64_t first = group % job->groups * job->group_channels;
+        const int64_t last = wp_min(first + job->group_channels, job->input.shape[1]);
+        for (s.channel = first; s.channel < last; s.channel += s.channels) {
+            s.channels = channel_run(&s, last);
+            resize_strip(&s, job->bands + next.band, next.bands,
+                         next.resumes && s.channels == last - first);
         }
     }
     if (job->streams)

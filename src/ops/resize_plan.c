@@ -84,9 +84,9 @@ static int64_t choose_tiles(wp_resize_job *job) {
     const int64_t floats = job->argmax    ? ring_floats * 3 / 2 / least_slots
                            : job->streams ? WP_STREAM_MOST_PIECE / 4
                                           : TILE_FLOATS;
-    job->tiles = wp_ceil_div(job->width.outputs, wp_max(floats / group / step, 1) * step);
-    job->tile_pixels = wp_round_up(wp_ceil_div(job->width.outputs, job->tiles), step);
-    job->tiles = wp_ceil_div(job->width.outputs, job->tile_pixels);
+    job->strips.tiles = wp_ceil_div(job->width.outputs, wp_max(floats / group / step, 1) * step);
+    job->tile_pixels = wp_round_up(wp_ceil_div(job->width.outputs, job->strips.tiles), step);
+    job->strips.tiles = wp_ceil_div(job->width.outputs, job->tile_pixels);
 
     const int64_t pixels = wp_min(job->tile_pixels, job->width.outputs);
     const int64_t row = wp_round_up(job->interleaved ? pixels * group : pixels, WP_MAX_LANES);
@@ -149,7 +149,7 @@ static void cut_bands(wp_resize_job *job) {
         const int32_t low = job->y_slots[row * taps], high = job->y_slots[row * taps + taps - 1];
         if (!band || row - band->row >= most_rows ||
             wp_max(high, band->high) - wp_min(low, band->low) > job->ring.slot_mask) {
-            band = &job->bands[job->band_count++];
+            band = &job->bands[job->strips.bands++];
             *band = (wp_band){.row = row, .low = low, .high = high};
         }
         band->row_end = row + 1;
@@ -182,9 +182,9 @@ warp_status wp_resize_through_ring(warp_context *context, wp_resize_job *job) {
     job->staging_at = (ptrdiff_t)wp_scratch_reserve(
         &worker_bytes, job->interleaved || job->argmax ? 1 : job->group_channels,
         job->ring.slot_pitch);
-    job->worker_bytes = (ptrdiff_t)worker_bytes;
 
-    const int64_t strips = job->output.shape[0] * job->groups * job->tiles * job->depth.outputs;
+    job->strips.layers = job->output.shape[0] * job->groups * job->depth.outputs;
+    const int64_t strips = job->strips.layers * job->strips.tiles;
     const int64_t rows_read = wp_min(job->height.inputs, job->height.taps * job->height.outputs);
     const int64_t row_cost = wp_min(job->tile_pixels, job->width.outputs) * job->group_channels;
     const int64_t strip_cost = wp_saturating_mul(
@@ -192,14 +192,12 @@ warp_status wp_resize_through_ring(warp_context *context, wp_resize_job *job) {
                       job->height.outputs * job->height.taps / 2 + 1);
     const int32_t workers = wp_workers(context, 2 * strips, strip_cost / 2 + 1);
 
-    int64_t bytes = 0;
-    wp_scratch_reserve(&bytes, workers, worker_bytes);
+    int64_t bytes = wp_reserve_workers(&job->strips, workers, worker_bytes);
     const int64_t used_at = wp_scratch_reserve(&bytes, rows_read, sizeof(int32_t));
     const int64_t offsets_at = wp_scratch_reserve(&bytes, rows_read, sizeof(ptrdiff_t));
     const int64_t bands_at = wp_scratch_reserve(&bytes, job->height.outputs, sizeof(wp_band));
     char *scratch;
     WP_TRY(wp_make_resize_tables(context, job, bytes, &scratch));
-    job->ring.data = scratch;
     job->used_rows = (int32_t *)(scratch + used_at);
     job->used_row_offsets = (ptrdiff_t *)(scratch + offsets_at);
     job->bands = (wp_band *)(scratch + bands_at);
@@ -208,8 +206,9 @@ warp_status wp_resize_through_ring(warp_context *context, wp_resize_job *job) {
         job->kernels->find_windows(&job->columns);
     number_used_rows(job);
     cut_bands(job);
-    wp_parallel(workers > 1 ? context : NULL, wp_resize_bands, job, strips * job->band_count,
-                strip_cost / job->band_count + 1);
+    wp_start_strips(&job->strips, scratch);
+    wp_parallel(workers > 1 ? context : NULL, wp_resize_bands, job, wp_strip_units(&job->strips),
+                strip_cost / job->strips.bands + 1);
     wp_scratch_release(context, scratch);
     return WARP_OK;
 }

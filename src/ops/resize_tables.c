@@ -1,4 +1,6 @@
 /* Builds a resize's tables of taps in scratch. */
+#include <string.h>
+
 #include "ops/resize.h"
 
 void wp_spread_columns(wp_resize_job *job) {
@@ -49,6 +51,9 @@ warp_status wp_make_resize_tables(warp_context *context, wp_resize_job *job, int
     const int64_t y_at = wp_scratch_reserve(&bytes, 2 * y_taps, 4);
     const int64_t z_at = wp_scratch_reserve(&bytes, 2 * z_taps, 4);
     WP_TRY(wp_scratch_acquire(context, bytes, scratch));
+    /* Other cores still hold the last call's tables. Wide stores win many lines back at once. */
+    if (warp_context_threads(context) > 1)
+        memset(*scratch + x_at, 0, (size_t)(bytes - x_at));
     job->x_indices = (int32_t *)(*scratch + x_at);
     job->x_weights = (float *)(*scratch + x_at) + x_taps;
     columns->offsets = (int32_t *)(*scratch + items_at);
