@@ -38,13 +38,24 @@ WP_INLINE vi vi_round(vf a) { return MM(cvtps_epi32)(a); }
 
 #if VN < 16
 WP_INLINE vf vf_floor(vf a) { return MM(floor_ps)(a); }
-WP_INLINE vf vf_select(vm mask, vf yes, vf no) { return MM(blendv_ps)(no, yes, mask); }
+
+WP_INLINE vf vf_select(vm mask, vf yes, vf no) {
+#if VN == 8 && !defined(__clang__)
+    /* For the intrinsic, gcc 12 first compares the mask with 0. */
+    __asm__("vblendvps {%3, %2, %1, %0|%0, %1, %2, %3}" : "=x"(no) : "x"(no), "xm"(yes), "x"(mask));
+    return no;
+#else
+    return MM(blendv_ps)(no, yes, mask);
+#endif
+}
+
 WP_INLINE vi vi_select(vm mask, vi yes, vi no) { return (vi)vf_select(mask, (vf)yes, (vf)no); }
 WP_INLINE vm vi_eq(vi a, vi b) { return (vm)MM(cmpeq_epi32)(a, b); }
 WP_INLINE vm vi_gt(vi a, vi b) { return (vm)MM(cmpgt_epi32)(a, b); }
-WP_INLINE vm vm_and(vm a, vm b) { return MM(and_ps)(a, b); }
-WP_INLINE vm vm_or(vm a, vm b) { return MM(or_ps)(a, b); }
-WP_INLINE vm vm_not(vm a) { return MM(xor_ps)(a, (vm)vi_set(-1)); }
+/* As operators, which the compiler merges into an and-not. */
+WP_INLINE vm vm_and(vm a, vm b) { return (vm)((vi)a & (vi)b); }
+WP_INLINE vm vm_or(vm a, vm b) { return (vm)((vi)a | (vi)b); }
+WP_INLINE vm vm_not(vm a) { return (vm) ~(vi)a; }
 WP_INLINE unsigned vm_bits(vm a) { return (unsigned)MM(movemask_ps)(a); }
 #else
 WP_INLINE unsigned vm_bits(vm a) { return a; }
