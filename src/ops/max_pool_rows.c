@@ -294,12 +294,14 @@ static int64_t halve_rows(const piece *p, int64_t end) {
         .index_size = job->has_indices ? wp_type_size(job->indices.type) : 0,
         .right = job->by_channel ? job->input.strides[POOL_W] : 0,
         .below = below,
-        .ahead = pitch > 0 ? (ptrdiff_t)wp_round_up(PREFETCH_BYTES, pitch) : 0,
         .in_order = !job->by_channel && below > 0 && below <= 2 * p->width * size + WP_CACHE_LINE,
         .right_code = (int32_t)job->code_steps[POOL_W],
         .below_code = (int32_t)job->code_steps[POOL_H],
         .steps = index_steps_of(p)};
     halving.streams = job->streams && kernel_can_stream(&halving);
+    /* Streaming keeps memory busier, and so lines take longer to come. */
+    const int64_t ahead = halving.streams && halving.in_order ? 2 * PREFETCH_BYTES : PREFETCH_BYTES;
+    halving.ahead = pitch > 0 ? (ptrdiff_t)wp_round_up(ahead, pitch) : 0;
     const bool buffered = job->streams && !halving.streams;
     const int64_t outputs = buffered ? WP_STREAM_BEST_PIECE / (4 * size) : MOST_OUTPUTS;
     /* Memory idles between calls. But a kernel goes back for the ends of ragged rows, which should
