@@ -5,10 +5,15 @@
 
 enum {
     TILE_LANES = 2048,
+    PIECE_BYTES = 8192,
     RING_BYTES = 48 << 10,
     MAX_GROUP_CHANNELS = 256,
+    CHANNEL_STEP = 32,
     /* Up to this many taps, taking them all at once beats a pass along each axis. */
     MAX_DIRECT_TAPS = 9,
+    /* But in a shorter row the borders then cost more than the rest. */
+    SHORT_ROW_BYTES = 384,
+    MAX_PADDED_EXTENT = 64,
     MAX_NARROW_TAPS = 256
 };
 
@@ -18,21 +23,44 @@ static void drop_quantization(wp_view *view) {
 }
 
 static void find_interior(wp_pool_job *job) {
-    const wp_pool_axis *x = &job->geometry.axes[POOL_W];
-    const int64_t room = job->input.shape[POOL_W] + x->pad_begin - x->extent;
-    job->interior_begin = wp_ceil_div(x->pad_begin, x->stride);
-    job->interior_end = room < 0 ? 0 : room / x->stride + 1;
+    for (int axis = POOL_H; axis <= POOL_W; axis++) {
+        const wp_pool_axis *window = &job->geometry.axes[axis];
+        const int64_t room = job->input.shape[axis] + window->pad_begin - window->extent;
+        job->interior[axis] = (wp_pool_interior){wp_ceil_div(window->pad_begin, window->stride),
+                                                 room < 0 ? 0 : room / window->stride + 1};
+    }
 }
 
-/* A planar input is worth transposing if its rows would not fill vectors. */
-static bool prefers_channels(const wp_pool_job *job) {
+static bool rows_are_vectors(const wp_pool_job *job) {
     const wp_pool_axis *x = &job->geometry.axes[POOL_W];
-    const bool row_is_vectors =
-        x->stride == 1 || (x->stride == 2 && x->dilation == 1 && x->kernel > 1);
-    const int64_t interior = job->interior_end - job->interior_begin;
-    const int64_t border = job->output.shape[POOL_W] - interior;
-    return job->input.shape[POOL_C] >= 4 && (wp_pool_is_channels_last(&job->input) ||
-                                             !row_is_vectors || interior < 8 * wp_max(border, 1));
+    return x->stride == 1 || wp_pools_in_pairs(x);
+}
+
+static int64_t border_columns(const wp_pool_job *job) {
+    const wp_pool_interior *interior = &job->interior[POOL_W];
+    return job->output.shape[POOL_W] - wp_max(interior->end - interior->begin, 0);
+}
+
+/* A planar input is worth transposing if its rows would not fill vectors, or if a plane is too
+ * small to repay its set-up, which is longer where there is padding. */
+static bool prefers_channels(const wp_pool_job *job) {
+    const int64_t *shape = job->output.shape, border = border_columns(job);
+    if (wp_pool_is_channels_last(&job->input) && shape[POOL_C] >= 4)
+        return true;
+    if (shape[POOL_C] < 4)
+        return false;
+    if (!rows_are_vectors(job) || shape[POOL_W] < 4)
+        return true;
+    if (job->geometry.axes[POOL_W].extent > MAX_PADDED_EXTENT && shape[POOL_W] < 8 * border)
+        return true;
+    return shape[POOL_H] * shape[POOL_W] < wp_min(shape[POOL_C], 32) * (border ? 12 : 2);
+}
+
+static void see_as_matrices(const wp_pool_job *job, const wp_view *view, wp_pool_matrix *seen) {
+    seen->view = *view;
+    if (!job->by_channel)
+        wp_view_move_axis(&seen->view, POOL_C, 1);
+    seen->matrix = (wp_matrix){&seen->view, job->convert, {0, 3}, {3, 4}, {4, 5}};
 }
 
 /* Stored numbers are in the order of their real values, unless the scale changes inside a window.
@@ -59,14 +87,10 @@ static void choose_access(wp_pool_job *job) {
                           wp_pool_is_direct(&job->indices, lane_axis) &&
                           wp_type_size(job->indices.type) == wp_type_size(job->type);
 
-    const wp_axes pixels = {POOL_W, POOL_C}, channels = {POOL_C, POOL_RANK};
-    job->from.view = &job->input;
-    job->from.stack = (wp_axes){POOL_N, POOL_W};
-    job->from.rows = job->by_channel ? pixels : channels;
-    job->from.columns = job->by_channel ? channels : pixels;
-    job->to = job->where = job->from;
-    job->to.view = &job->output;
-    job->where.view = &job->indices;
+    see_as_matrices(job, &job->input, &job->from);
+    see_as_matrices(job, &job->output, &job->to);
+    if (job->has_indices)
+        see_as_matrices(job, &job->indices, &job->where);
 }
 
 /* A code is the tap's position in the window or, where it has the bits, what that adds to an index.
@@ -108,6 +132,19 @@ static bool can_halve(const wp_pool_job *job) {
            job->input.strides[POOL_W];
 }
 
+static void choose_passes(wp_pool_job *job) {
+    const wp_pool_axis *x = &job->geometry.axes[POOL_W];
+    const int64_t width = job->output.shape[POOL_W];
+    job->separable = !job->reads_in_place || job->geometry.taps > MAX_DIRECT_TAPS;
+    const bool is_short = width * x->stride * wp_type_size(job->type) < SHORT_ROW_BYTES;
+    job->pads_rows = !job->by_channel && rows_are_vectors(job) && border_columns(job) &&
+                     x->extent <= MAX_PADDED_EXTENT && (job->separable || is_short);
+    if (job->pads_rows) {
+        job->separable = true;
+        job->interior[POOL_W] = (wp_pool_interior){0, width};
+    }
+}
+
 static int64_t most_taps(const wp_pool_job *job, int axis) {
     return wp_min(job->geometry.axes[axis].kernel, job->input.shape[axis]);
 }
@@ -121,7 +158,6 @@ static int64_t scratch_channels(const wp_pool_job *job) {
 static void choose_tiles(wp_pool_job *job) {
     const wp_pool_axis *y = &job->geometry.axes[POOL_H];
     const int64_t *shape = job->output.shape;
-    job->separable = !job->reads_in_place || job->geometry.taps > MAX_DIRECT_TAPS;
     job->ring_height = wp_min(y->extent, job->input.shape[POOL_H]);
     job->ring_slots = job->separable ? most_taps(job, POOL_D) * job->ring_height : 0;
     const int64_t lane_bytes = 2 * wp_type_size(job->type) * wp_max(job->ring_slots, 1);
@@ -130,7 +166,12 @@ static void choose_tiles(wp_pool_job *job) {
     const int64_t channels = job->input.block_axis == POOL_C && job->input.block_size >= 4
                                  ? job->input.block_size
                                  : shape[POOL_C];
-    job->group_channels = job->by_channel ? wp_min(channels, MAX_GROUP_CHANNELS) : 1;
+    /* Tiles stage again the columns that they share, so there it is the channels that give way. */
+    const int64_t most = wp_pool_is_channels_last(&job->input)
+                             ? MAX_GROUP_CHANNELS
+                             : wp_clamp(lanes / shape[POOL_W] / CHANNEL_STEP * CHANNEL_STEP,
+                                        CHANNEL_STEP, MAX_GROUP_CHANNELS);
+    job->group_channels = job->by_channel ? wp_min(channels, most) : 1;
     job->groups = wp_ceil_div(shape[POOL_C], job->group_channels);
     job->tile_width =
         wp_ceil_div(shape[POOL_W], wp_ceil_div(shape[POOL_W], lanes / scratch_channels(job)));
@@ -139,32 +180,51 @@ static void choose_tiles(wp_pool_job *job) {
                               .bands = shape[POOL_H]};
 }
 
+/* Short rows of a plane go together. They then share each list of taps, and a border column is a
+ * run of pixels. A ring must hold all their taps, so it should have no rows that they skip. */
+static void choose_piece_height(wp_pool_job *job) {
+    const wp_pool_axis *y = &job->geometry.axes[POOL_H];
+    const bool skips_rows = y->dilation > 1 || y->stride > y->extent;
+    job->piece_height = 1;
+    if (job->by_channel || !rows_are_vectors(job) || (job->separable && skips_rows))
+        return;
+    const int64_t row_bytes = job->tile_width * wp_type_size(job->type);
+    job->piece_height = wp_clamp(PIECE_BYTES / row_bytes, 1, job->output.shape[POOL_H]);
+    job->ring_height =
+        wp_min((job->piece_height - 1) * y->stride + y->extent, job->input.shape[POOL_H]);
+    job->ring_slots = job->separable ? most_taps(job, POOL_D) * job->ring_height : 0;
+}
+
 static void lay_out_scratch(wp_pool_job *job) {
     const wp_pool_axis *x = &job->geometry.axes[POOL_W];
     const int64_t lanes = job->tile_width * scratch_channels(job);
     const int64_t rows = most_taps(job, POOL_D) * most_taps(job, POOL_H);
-    const int64_t span =
-        wp_min((job->tile_width - 1) * x->stride + x->extent, job->input.shape[POOL_W]);
+    const int64_t reach = (job->tile_width - 1) * x->stride + x->extent;
+    const int64_t span = job->pads_rows ? reach : wp_min(reach, job->input.shape[POOL_W]);
     wp_pool_scratch *at = &job->layout;
     int64_t *total = &at->bytes;
     job->slot_bytes = wp_round_up(lanes * wp_type_size(job->type), WP_CACHE_LINE);
-    at->taps = wp_scratch_reserve(total, most_taps(job, POOL_W) * (job->separable ? 1 : rows),
-                                  sizeof(wp_pool_tap));
+    at->taps = wp_scratch_reserve(
+        total, (job->pads_rows ? x->kernel : most_taps(job, POOL_W)) * (job->separable ? 1 : rows),
+        sizeof(wp_pool_tap));
     at->rows = wp_scratch_reserve(total, rows, sizeof(wp_pool_tap));
-    at->staged = wp_scratch_reserve(total, job->reads_in_place ? 0 : span,
-                                    job->group_channels * (int64_t)sizeof(float));
-    at->ring = wp_scratch_reserve(total, job->ring_slots, 2 * job->slot_bytes);
+    at->staged = wp_scratch_reserve(
+        total, job->reads_in_place && !job->pads_rows ? 0 : span * job->piece_height,
+        job->group_channels * (int64_t)sizeof(float));
+    at->ring_values = wp_scratch_reserve(total, job->ring_slots, job->slot_bytes);
+    at->ring_codes = wp_scratch_reserve(total, job->ring_slots, job->slot_bytes);
     at->ring_rows = wp_scratch_reserve(total, job->ring_slots, sizeof(int64_t));
-    at->values = wp_scratch_reserve(total, 1, job->slot_bytes);
-    at->codes = wp_scratch_reserve(total, 1, job->slot_bytes);
-    at->reals = wp_scratch_reserve(total, lanes, sizeof(float));
-    at->indices = wp_scratch_reserve(total, lanes, sizeof(int32_t));
+    at->values = wp_scratch_reserve(total, job->piece_height, job->slot_bytes);
+    at->codes = wp_scratch_reserve(total, job->piece_height, job->slot_bytes);
+    at->reals = wp_scratch_reserve(total, job->piece_height * lanes, sizeof(float));
+    at->indices = wp_scratch_reserve(total, job->piece_height * lanes, sizeof(int32_t));
 }
 
 static warp_status run(warp_context *context, wp_pool_job *job) {
     const warp_isa isa = warp_get_isa();
     job->kernels = wp_max_pool_kernels_for(isa);
-    job->from.kernels = wp_convert_kernels_for(isa);
+    job->narrow_kernels = wp_max_pool_kernels_for(isa == WARP_ISA_AVX512 ? WARP_ISA_AVX2 : isa);
+    job->convert = wp_convert_kernels_for(isa);
     wp_pool_arrange(&job->input);
     wp_pool_arrange(&job->output);
     if (job->has_indices)
@@ -174,9 +234,10 @@ static warp_status run(warp_context *context, wp_pool_job *job) {
     choose_codes(job);
     job->halves = can_halve(job);
     const wp_view *const views[] = {&job->input, &job->output, &job->indices};
-    job->streams =
-        job->halves && wp_is_worth_streaming(job->from.kernels, 2 + job->has_indices, views);
+    job->streams = job->halves && wp_is_worth_streaming(job->convert, 2 + job->has_indices, views);
+    choose_passes(job);
     choose_tiles(job);
+    choose_piece_height(job);
     lay_out_scratch(job);
 
     const int64_t units = wp_strip_units(&job->strips);
@@ -188,9 +249,10 @@ static warp_status run(warp_context *context, wp_pool_job *job) {
                               &scratch));
     wp_start_strips(&job->strips, scratch);
     /* A strip that does not resume pools again the rows that it shares with the one above. */
-    const int64_t shared_rows = job->ring_height / job->geometry.axes[POOL_H].stride - 1;
+    const int64_t shared_rows =
+        job->geometry.axes[POOL_H].extent / job->geometry.axes[POOL_H].stride - 1;
     wp_parallel_in_runs(context, wp_pool_bands, job, units, cost,
-                        wp_min(4 * shared_rows, job->strips.bands));
+                        wp_clamp(4 * shared_rows, job->piece_height, job->strips.bands));
     wp_scratch_release(context, scratch);
     return WARP_OK;
 }

@@ -91,7 +91,7 @@ WP_INLINE void fold_groups(fold_mode mode, const wp_pool_fold *shared) {
 WP_INLINE void fold_at(ptrdiff_t width, int type, const wp_pool_fold *fold) {
     const bool reads = fold->taps->codes, writes = fold->codes, pairs = fold->in_pairs;
     if (width != vp_full_width(wp_type_size(type)))
-        fold_groups((fold_mode){type, width, width >= 8 ? 2 : 1, pairs, reads, writes}, fold);
+        fold_groups((fold_mode){type, width, width >= 8 ? 2 : GROUP, pairs, reads, writes}, fold);
     else if (reads)
         fold_groups((fold_mode){type, width, GROUP, false, true, true}, fold);
     else if (writes && pairs)
