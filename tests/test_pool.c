@@ -1,6 +1,8 @@
 /* Pooling and unpooling: small inputs that other implementations got wrong, and refusals. */
 #include "harness/suite.h"
 
+#include <string.h>
+
 static const warp_pool_options two_by_two = {.kernel = {2, 2}};
 
 TEST(the_lowest_value_still_has_an_index) {
@@ -18,6 +20,45 @@ TEST(the_lowest_value_still_has_an_index) {
         assert_ok(warp_max_pool(NULL, &byte, &output, &indices, &two_by_two));
         assert_true(result == -128 && index == 0);
     }
+}
+
+enum { SIDE = 24, AREA = SIDE * SIDE };
+
+/* Every element is the type's lowest, so each window's first input must win, and not its padding.
+ */
+static void check_lowest_plane(warp_type type, int kernel, int index_gap) {
+    float values[AREA], results[AREA];
+    uint8_t places[SIDE * (SIDE + 1)];
+    const int pad = kernel / 2;
+    const warp_pool_options options = {.kernel = {kernel, kernel},
+                                       .stride = {1, 1},
+                                       .pad_begin = {pad, pad},
+                                       .pad_end = {pad, pad},
+                                       .index_kind = WARP_INDEX_WINDOW};
+    warp_tensor input = DENSE(values, type, 1, 1, SIDE, SIDE);
+    warp_tensor output = DENSE(results, type, 1, 1, SIDE, SIDE);
+    warp_tensor indices =
+        warp_tensor_slice(DENSE(places, WARP_U8, 1, 1, SIDE, SIDE + index_gap), 3, 0, SIDE);
+    for (int i = 0; i < AREA; i++)
+        ref_store(&input, i, -INFINITY);
+    FOR_EACH_ISA(isa) {
+        memset(places, 0xff, sizeof places);
+        assert_ok(warp_max_pool(NULL, &input, &output, &indices, &options));
+        for (int i = 0; i < AREA; i++) {
+            const int above = pad - i / SIDE, left = pad - i % SIDE;
+            assert_true(ref_load(&output, i) == ref_load(&input, 0));
+            assert_int_equal(ref_load(&indices, i),
+                             (above > 0 ? above * kernel : 0) + (left > 0 ? left : 0));
+        }
+    }
+}
+
+TEST(padding_loses_even_to_the_lowest_value) {
+    const warp_type types[] = {WARP_F32, WARP_F16, WARP_U8, WARP_I8, WARP_U16, WARP_I16};
+    for (int t = 0; t < (int)COUNT_OF(types); t++)
+        for (int kernel = 3; kernel <= 7; kernel += 4)
+            for (int index_gap = 0; index_gap <= 1; index_gap++)
+                check_lowest_plane(types[t], kernel, index_gap);
 }
 
 TEST(no_window_starts_in_the_end_padding) {
@@ -197,6 +238,7 @@ TEST(u8_indices_need_a_small_window) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_lowest_value_still_has_an_index),
+        cmocka_unit_test(padding_loses_even_to_the_lowest_value),
         cmocka_unit_test(no_window_starts_in_the_end_padding),
         cmocka_unit_test(the_first_maximum_and_the_last_nan_win),
         cmocka_unit_test(each_kind_of_index),

@@ -90,7 +90,11 @@ WP_INLINE void fold_groups(fold_mode mode, const wp_pool_fold *shared) {
 /* Only whole vectors are worth a copy of the loop for each mode. */
 WP_INLINE void fold_at(ptrdiff_t width, int type, const wp_pool_fold *fold) {
     const bool reads = fold->taps->codes, writes = fold->codes, pairs = fold->in_pairs;
-    if (width != vp_full_width(wp_type_size(type)))
+    const ptrdiff_t size = wp_type_size(type);
+    const bool is_one_vector = fold->pixels == 1 && fold->lanes * size == width;
+    if (VN > 1 && (width == size || width == vp_full_width(size)) && is_one_vector)
+        fold_groups((fold_mode){type, width, 1, pairs, reads, writes}, fold);
+    else if (width != vp_full_width(size))
         fold_groups((fold_mode){type, width, width >= 8 ? 2 : GROUP, pairs, reads, writes}, fold);
     else if (reads)
         fold_groups((fold_mode){type, width, GROUP, false, true, true}, fold);
