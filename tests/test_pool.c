@@ -178,6 +178,25 @@ TEST(a_bad_index_is_named_by_its_lowest_position) {
     }
 }
 
+/* The output has room there, but the inferred plane does not. */
+TEST(a_tap_in_the_end_padding_is_refused) {
+    float values[8] = {0}, results[64];
+    uint8_t taps[8] = {0};
+    warp_tensor input = DENSE(values, WARP_F32, 1, 1, 2, 2, 2);
+    warp_tensor indices = DENSE(taps, WARP_U8, 1, 1, 2, 2, 2);
+    warp_tensor output = DENSE(results, WARP_F32, 1, 1, 4, 4, 4);
+    for (int axis = 0; axis < 3; axis++) {
+        warp_pool_options options = {
+            .kernel = {2, 2, 2}, .index_kind = WARP_INDEX_WINDOW, .indices_in_inferred_shape = 1};
+        options.pad_end[axis] = 1;
+        taps[7] = (uint8_t)(7 - (4 >> axis));
+        assert_ok(warp_max_unpool(NULL, &input, &indices, &output, &options));
+        taps[7] = 7;
+        assert_refused(warp_max_unpool(NULL, &input, &indices, &output, &options), WARP_INVALID,
+                       "indices[0, 0, 1, 1, 1] is 7", "inside the plane");
+    }
+}
+
 TEST(an_empty_input_unpools_to_the_background) {
     uint8_t results[] = {1, 2, 3};
     warp_tensor input = DENSE(NULL, WARP_U8, 1, 1, 0), indices = DENSE(NULL, WARP_I32, 1, 1, 0);
@@ -245,6 +264,7 @@ int main(void) {
         cmocka_unit_test(indices_past_32_bits),
         cmocka_unit_test(an_explicit_shape_has_two_meanings),
         cmocka_unit_test(a_bad_index_is_named_by_its_lowest_position),
+        cmocka_unit_test(a_tap_in_the_end_padding_is_refused),
         cmocka_unit_test(an_empty_input_unpools_to_the_background),
         cmocka_unit_test(bad_windows_are_refused),
         cmocka_unit_test(u8_indices_need_a_small_window),

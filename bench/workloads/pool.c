@@ -1,7 +1,9 @@
-/* max_pool and max_unpool, with PyTorch's i64 indices. */
+/* max_pool and max_unpool, by default with PyTorch's i64 indices. */
 #include "operation.h"
 
 #include <stdlib.h>
+
+enum { WINDOW_INDICES = 2, NO_INDICES };
 
 static extent plan_input(job *self) {
     extent shape = setting_extent(self->settings, "shape", 3, 5);
@@ -11,9 +13,17 @@ static extent plan_input(job *self) {
     return shape;
 }
 
-static format index_format(format values) {
-    values.type = WARP_I64;
-    return values;
+static void add_indices(job *self, tensor_list *list, format values, extent shape) {
+    static const warp_type types[] = {WARP_I64, WARP_I32, WARP_U8};
+    const int choice = setting_choice(self->settings, "indices");
+    if (choice == NO_INDICES && list == &self->inputs)
+        fail("max_unpool needs indices");
+    if (choice == NO_INDICES)
+        return;
+    self->options.pool.index_kind = choice == WINDOW_INDICES ? WARP_INDEX_WINDOW : WARP_INDEX_PLANE;
+    values.type = types[choice];
+    values.range = 0;
+    add_tensor(list, values, shape);
 }
 
 static void plan_max_pool(job *self) {
@@ -27,19 +37,19 @@ static void plan_max_pool(job *self) {
     }
     require(warp_max_pool_shape(self->inputs.tensors, options, shape.sizes));
     add_tensor(&self->outputs, output_format(self), shape);
-    add_tensor(&self->outputs, index_format(output_format(self)), shape);
+    add_indices(self, &self->outputs, output_format(self), shape);
 }
 
 static warp_status run_max_pool(job *self, warp_context *context) {
-    const warp_tensor *out = self->outputs.tensors;
-    return warp_max_pool(context, self->inputs.tensors, &out[0], &out[1], &self->options.pool);
+    return warp_max_pool(context, self->inputs.tensors, self->outputs.tensors, job_output(self, 1),
+                         &self->options.pool);
 }
 
 const operation max_pool_operation = {plan_max_pool, fill_first_input, run_max_pool};
 
 static void plan_max_unpool(job *self) {
     extent shape = plan_input(self);
-    add_tensor(&self->inputs, index_format(input_format(self)), shape);
+    add_indices(self, &self->inputs, input_format(self), shape);
     require(warp_max_unpool_shape(self->inputs.tensors, &self->options.pool, shape.sizes));
     add_tensor(&self->outputs, output_format(self), shape);
 }
@@ -49,12 +59,15 @@ static void fill_max_unpool(job *self) {
     const warp_tensor *indices = &self->inputs.tensors[1];
     int64_t count = tensor_elements(indices), kernel = self->options.pool.kernel[0];
     int64_t *values = allocate((size_t)count * sizeof *values);
+    const int in_window = self->options.pool.index_kind == WARP_INDEX_WINDOW;
     int64_t position[WARP_MAX_RANK] = {0};
     for (int64_t i = 0; i < count; i++) {
         values[i] = 0;
         for (int axis = 2; axis < indices->rank; axis++)
-            values[i] = (values[i] * indices->shape[axis] + position[axis]) * kernel +
-                        (int32_t)random_uniform(self, 0, (float)kernel);
+            values[i] =
+                (in_window ? values[i] : values[i] * indices->shape[axis] + position[axis]) *
+                    kernel +
+                (int32_t)random_uniform(self, 0, (float)kernel);
         for (int axis = indices->rank - 1; axis >= 2 && ++position[axis] == indices->shape[axis];)
             position[axis--] = 0;
     }

@@ -35,6 +35,8 @@ const setting known_settings[] = {
     {"kernel", "2", NULL, "pools: the side of the window"},
     {"stride", "", NULL, "max_pool: if not the kernel's"},
     {"pad", "0", NULL, "max_pool"},
+    {"indices", "i64", "i64|i32|window|none",
+     "pools: window is u8 positions in it; none is for max_pool"},
     {"levels", "3", NULL, "deform_attn, select_queries: each is half as wide as the last"},
     {"heads", "8", NULL, "deform_attn"},
     {"queries", "300", NULL, "deform_attn"},

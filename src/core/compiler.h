@@ -27,12 +27,15 @@
 #ifdef __clang__
 #pragma clang diagnostic ignored "-Wpass-failed"
 #define WP_UNROLL _Pragma("clang loop unroll(full)")
+#define WP_UNROLL_SOME _Pragma("clang loop unroll_count(4)")
 #else
 #define WP_UNROLL _Pragma("GCC unroll 16")
+#define WP_UNROLL_SOME _Pragma("GCC unroll 4")
 #endif
 #else
 #define WP_INLINE static inline
 #define WP_UNROLL
+#define WP_UNROLL_SOME
 #endif
 
 /* What is prefetched need not be in any object, so its address is not formed as a pointer. */

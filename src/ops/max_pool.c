@@ -22,15 +22,6 @@ static void drop_quantization(wp_view *view) {
     view->quantization = (wp_quantization){1, 0};
 }
 
-static void find_interior(wp_pool_job *job) {
-    for (int axis = POOL_H; axis <= POOL_W; axis++) {
-        const wp_pool_axis *window = &job->geometry.axes[axis];
-        const int64_t room = job->input.shape[axis] + window->pad_begin - window->extent;
-        job->interior[axis] = (wp_pool_interior){wp_ceil_div(window->pad_begin, window->stride),
-                                                 room < 0 ? 0 : room / window->stride + 1};
-    }
-}
-
 static bool rows_are_vectors(const wp_pool_job *job) {
     const wp_pool_axis *x = &job->geometry.axes[POOL_W];
     return x->stride == 1 || wp_pools_in_pairs(x);
@@ -229,7 +220,9 @@ static warp_status run(warp_context *context, wp_pool_job *job) {
     wp_pool_arrange(&job->output);
     if (job->has_indices)
         wp_pool_arrange(&job->indices);
-    find_interior(job);
+    for (int axis = POOL_H; axis <= POOL_W; axis++)
+        job->interior[axis] =
+            wp_pool_interior_of(&job->geometry.axes[axis], job->input.shape[axis]);
     choose_access(job);
     choose_codes(job);
     job->halves = can_halve(job);

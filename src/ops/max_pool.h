@@ -24,11 +24,6 @@ typedef struct wp_pool_matrix {
     wp_matrix matrix;
 } wp_pool_matrix;
 
-/* The outputs along an axis whose windows have no padding. */
-typedef struct wp_pool_interior {
-    int64_t begin, end;
-} wp_pool_interior;
-
 WP_INLINE bool wp_pools_in_pairs(const wp_pool_axis *x) {
     return x->stride == 2 && x->dilation == 1 && x->kernel > 1;
 }

@@ -3,7 +3,7 @@
 #include "core/element.h"
 #include "ops/max_unpool.h"
 
-enum { TILE = 1024 };
+enum { TILE = 1024, MOST_LISTED_TAPS = 256 };
 
 typedef struct scatter_job {
     wp_unpool_job *job;
@@ -11,6 +11,9 @@ typedef struct scatter_job {
     int64_t plane_step;
     bool is_position; /* An index, less its plane's start, is a position in the output. */
     bool is_linear;   /* One stride walks the output's plane. */
+    /* For window indices: how far each of the first `listed_taps` is from tap 0 in the output. */
+    int64_t listed_taps, tap_offsets[MOST_LISTED_TAPS];
+    wp_pool_interior interior[POOL_C];
 } scatter_job;
 
 /* A panel of the job's matrices, in terms that do not depend on which way they lie. */
@@ -75,6 +78,7 @@ static cells enter(const wp_unpool_job *job, const wp_matrix *matrix, wp_unpool_
 WP_INLINE uint64_t read_positions(int type, const char *indices, ptrdiff_t stride, ptrdiff_t count,
                                   uint64_t start, int64_t *targets) {
     uint64_t highest = 0;
+    WP_UNROLL_SOME
     for (ptrdiff_t i = 0; i < count; i++) {
         const uint64_t target = (uint64_t)wp_load_integer(type, indices + i * stride) - start;
         highest = target > highest ? target : highest;
@@ -83,7 +87,40 @@ WP_INLINE uint64_t read_positions(int type, const char *indices, ptrdiff_t strid
     return highest;
 }
 
-/* The same for any kind of index, in channel `channel` of the part. */
+WP_INLINE bool is_interior(const scatter_job *s, int axis, int64_t window) {
+    return window >= s->interior[axis].begin && window < s->interior[axis].end;
+}
+
+/* Raises `highest` by the targets of some inputs of one row, from `at` on. */
+WP_INLINE uint64_t read_row(int type, const scatter_job *s, int64_t *at, const char *indices,
+                            ptrdiff_t stride, ptrdiff_t count, int64_t *targets, uint64_t highest) {
+    const wp_pool_axis *axes = s->job->geometry.axes;
+    const int64_t *shape = s->job->output.shape, first = at[POOL_W], step = axes[POOL_W].stride;
+    const wp_pool_interior columns = s->interior[POOL_W];
+    int64_t listed = 0, corner = 0;
+    if (is_interior(s, POOL_D, at[POOL_D]) && is_interior(s, POOL_H, at[POOL_H])) {
+        listed = s->listed_taps;
+        corner = (wp_pool_origin(&axes[POOL_D], at[POOL_D]) * shape[POOL_H] +
+                  wp_pool_origin(&axes[POOL_H], at[POOL_H])) *
+                     shape[POOL_W] -
+                 axes[POOL_W].pad_begin;
+    }
+    for (ptrdiff_t i = 0; i < count; i++) {
+        const int64_t index = wp_load_integer(type, indices + i * stride), x = first + i;
+        int64_t target;
+        if ((uint64_t)index < (uint64_t)listed && x >= columns.begin && x < columns.end) {
+            target = corner + x * step + s->tap_offsets[index];
+        } else {
+            at[POOL_W] = x;
+            target = wp_unpool_target(s->job, at, index);
+        }
+        targets[i] = target;
+        highest = (uint64_t)target > highest ? (uint64_t)target : highest;
+    }
+    return highest;
+}
+
+/* As read_positions, for any kind of index, in channel `channel` of the part. */
 static uint64_t read_targets(const scatter_job *s, const wp_unpool_part *part, int64_t channel,
                              const char *indices, ptrdiff_t stride, int64_t *targets) {
     const wp_unpool_job *job = s->job;
@@ -99,18 +136,23 @@ static uint64_t read_targets(const scatter_job *s, const wp_unpool_part *part, i
     at[POOL_W] = take_digit(&at[POOL_D], shape[POOL_W]);
     at[POOL_H] = take_digit(&at[POOL_D], shape[POOL_H]);
     uint64_t highest = 0;
-    for (ptrdiff_t i = 0; i < count; i++) {
-        targets[i] =
-            wp_unpool_target(job, at, wp_load_integer(job->indices.type, indices + i * stride));
-        highest = (uint64_t)targets[i] > highest ? (uint64_t)targets[i] : highest;
-        for (int axis = POOL_W; ++at[axis] == shape[axis] && axis > POOL_D; axis--)
-            at[axis] = 0;
+    for (ptrdiff_t i = 0, run; i < count; i += run) {
+        run = (ptrdiff_t)wp_min(count - i, shape[POOL_W] - at[POOL_W]);
+        highest =
+            job->indices.type == WARP_U8
+                ? read_row(WARP_U8, s, at, indices + i * stride, stride, run, targets + i, highest)
+                : read_row(job->indices.type, s, at, indices + i * stride, stride, run, targets + i,
+                           highest);
+        at[POOL_W] = 0;
+        if (++at[POOL_H] == shape[POOL_H])
+            at[POOL_H] = 0, at[POOL_D]++;
     }
     return highest;
 }
 
 WP_INLINE void put_linear(size_t size, char *plane, ptrdiff_t stride, const int64_t *targets,
                           const char *values, ptrdiff_t value_stride, ptrdiff_t count) {
+    WP_UNROLL_SOME
     for (ptrdiff_t i = 0; i < count; i++)
         memcpy(plane + (ptrdiff_t)targets[i] * stride, values + i * value_stride, size);
 }
@@ -118,7 +160,16 @@ WP_INLINE void put_linear(size_t size, char *plane, ptrdiff_t stride, const int6
 static void put_values(const scatter_job *s, char *plane, int64_t *targets, const char *values,
                        ptrdiff_t value_stride, ptrdiff_t count) {
     const wp_view *output = &s->job->flat_output;
-    for (ptrdiff_t i = 0; i < count && !s->is_linear; i++) {
+    const bool is_regular =
+        !wp_pool_is_spatial(output->block_axis) && !wp_pool_is_spatial(output->quant_axis);
+    for (ptrdiff_t i = 0; i < count && !s->is_linear && is_regular; i++) {
+        int64_t rest = targets[i];
+        const int64_t x = take_digit(&rest, output->shape[POOL_W]);
+        const int64_t y = take_digit(&rest, output->shape[POOL_H]);
+        targets[i] = rest * output->strides[POOL_D] + y * output->strides[POOL_H] +
+                     x * output->strides[POOL_W];
+    }
+    for (ptrdiff_t i = 0; i < count && !is_regular; i++) {
         const wp_run run = wp_run_at(output, (wp_axes){POOL_D, POOL_C}, targets[i]);
         targets[i] = run.offset;
         if (wp_pool_is_spatial(output->quant_axis)) {
@@ -199,6 +250,24 @@ static void scatter_groups(void *argument, int64_t begin, int64_t end, int32_t w
     }
 }
 
+/* A window that has no padding needs no checks, if its taps are few enough to list. */
+static void list_taps(scatter_job *s) {
+    const wp_pool_geometry *geometry = &s->job->geometry;
+    if (geometry->index_kind != WARP_INDEX_WINDOW || geometry->taps > MOST_LISTED_TAPS)
+        return;
+    int64_t listed = 1, step = 1;
+    for (int axis = POOL_W; axis >= POOL_D; step *= s->job->output.shape[axis--]) {
+        const wp_pool_axis *window = &geometry->axes[axis];
+        if (window->extent > geometry->plane[axis])
+            return;
+        s->interior[axis] = wp_pool_interior_of(window, geometry->plane[axis]);
+        for (int64_t tap = listed; tap < listed * window->kernel; tap++)
+            s->tap_offsets[tap] = s->tap_offsets[tap - listed] + window->dilation * step;
+        listed *= window->kernel;
+    }
+    s->listed_taps = listed;
+}
+
 bool wp_unpool_scatter(const warp_context *context, wp_unpool_job *job) {
     const wp_view *output = &job->flat_output;
     const int kind = job->geometry.index_kind;
@@ -208,6 +277,7 @@ bool wp_unpool_scatter(const warp_context *context, wp_unpool_job *job) {
                     job->geometry.plane_size == outputs;
     s.is_linear = output->shape[POOL_W] == outputs && !wp_pool_is_spatial(output->block_axis) &&
                   !wp_pool_is_spatial(output->quant_axis);
+    list_taps(&s);
     /* Threads should not share cache lines. */
     const int64_t line = WP_CACHE_LINE / wp_type_size(output->type);
     const int64_t block = output->block_axis == POOL_C ? output->block_size : output->shape[POOL_C];

@@ -28,6 +28,11 @@ static bool has_2x2_windows(const wp_unpool_job *job) {
 
 static bool suits_kernel(const wp_unpool_job *job, int lane_axis) {
     const int64_t planes = job->input.shape[POOL_N] * job->input.shape[POOL_C];
+    /* For dense pixels of so few lanes, a scatter is quicker. */
+    const int64_t channels = job->input.shape[POOL_C];
+    if (lane_axis == POOL_C && channels < 4 &&
+        job->output.strides[POOL_W] == channels * wp_type_size(job->output.type))
+        return false;
     return wp_pool_is_direct(&job->output, lane_axis) &&
            wp_pool_is_direct(&job->indices, lane_axis) && job->output.quant_axis < 0 &&
            (job->output.type != WARP_F32 || !job->background) &&

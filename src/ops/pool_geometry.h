@@ -47,6 +47,17 @@ WP_INLINE wp_tap_range wp_pool_taps(const wp_pool_axis *axis, int64_t size, int6
                           wp_min(axis->kernel, wp_ceil_div(size - origin, axis->dilation))};
 }
 
+/* The windows along an axis that have no padding. */
+typedef struct wp_pool_interior {
+    int64_t begin, end;
+} wp_pool_interior;
+
+WP_INLINE wp_pool_interior wp_pool_interior_of(const wp_pool_axis *axis, int64_t size) {
+    const int64_t room = size + axis->pad_begin - axis->extent;
+    return (wp_pool_interior){wp_ceil_div(axis->pad_begin, axis->stride),
+                              room < 0 ? 0 : room / axis->stride + 1};
+}
+
 /* These check the options against the input's shape, and give the output's. */
 warp_status wp_pool_geometry_init(wp_pool_geometry *geometry, const warp_tensor *input,
                                   const warp_pool_options *options, int64_t *shape);

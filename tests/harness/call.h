@@ -44,6 +44,7 @@ typedef struct operand_spec {
     int channel_axis; /* The axis that layouts move and block. 0 means the last. */
     unsigned types;   /* TYPE_BITs. 0 means REAL_TYPES. */
     bool plain;       /* Never quantized. */
+    bool distinct;    /* Never broadcast. */
     bool auxiliary;   /* A grid or the like: usually dense f32, whatever the others are. */
     /* The real values to cover. If both are 0: those of `like`, or else any. */
     double low, high;

@@ -78,13 +78,14 @@ static void draw_format(call *c, const operand_spec *spec, warp_tensor *tensor) 
 
 static void draw_strides(call *c, const operand_spec *spec, warp_tensor *tensor, bool is_output) {
     rng *random = &c->random;
+    const bool may_broadcast = !is_output && !spec->distinct;
     if (spec->auxiliary && !one_in(random, 2)) {
         arrange_dense(tensor);
     } else if (one_in(random, 4)) {
-        arrange(random, tensor, random_layout(random), spec->channel_axis, !is_output);
+        arrange(random, tensor, random_layout(random), spec->channel_axis, may_broadcast);
     } else { /* The same choices again give the same block and padding as the other tensors'. */
         rng repeated = c->usual_arrangement;
-        arrange(&repeated, tensor, c->usual_layout, spec->channel_axis, !is_output);
+        arrange(&repeated, tensor, c->usual_layout, spec->channel_axis, may_broadcast);
     }
 }
 

@@ -126,6 +126,7 @@ static void draw_unpool(call *c) {
         output.shape[axis + 2] = inferred + PICK(random, 0, 0, 1, 3);
     }
     draw_output(c, output);
+    input.distinct = c->large; /* Shared indices are often refused, and a large call must work. */
     const warp_tensor *indices = draw_input(c, indices_like(input, options));
     rng bulk = random_fork(random);
     int stray = PICK(random, 0, 0, 0, 1, 500);
