@@ -3,6 +3,7 @@
 #include "harness/suite.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 TEST(disjoint_boxes_survive_a_threshold_of_zero) {
     float corners[] = {0, 0, 1, 1, 0, 1, 1, 2, 5, 5, 6, 6}, values[] = {0.5f, 0.5f, 0.5f};
@@ -89,6 +90,27 @@ TEST(nan_ranks_highest_and_the_lower_index_wins) {
         assert_ok(
             warp_top_k(NULL, &input, 1, NULL, &indices, &(warp_top_k_options){.smallest = 1}));
         assert_reals(&indices, 0, 0, 3, 1, 5, 4, 2, 6);
+    }
+}
+
+/* So many short lines are ranked side by side. */
+TEST(many_lines_rank_nans_and_zeros_alike) {
+    enum { LINES = 37, LENGTH = 7 };
+    const float line[LENGTH] = {-0.0f, -NAN, 0, INFINITY, NAN, -0.0f, -INFINITY};
+    const int32_t expected[2][LENGTH] = {{1, 4, 3, 0, 2, 5, 6}, {6, 0, 2, 5, 3, 1, 4}};
+    float scores[LINES][LENGTH];
+    int32_t places[LINES][LENGTH];
+    for (int i = 0; i < LINES; i++)
+        memcpy(scores[i], line, sizeof line);
+    warp_tensor input = DENSE(scores, WARP_F32, LINES, LENGTH);
+    warp_tensor indices = DENSE(places, WARP_I32, LINES, LENGTH);
+    FOR_EACH_ISA(isa) {
+        for (int32_t smallest = 0; smallest <= 1; smallest++) {
+            const warp_top_k_options options = {.smallest = smallest};
+            assert_ok(warp_top_k(NULL, &input, 1, NULL, &indices, &options));
+            for (int i = 0; i < LINES; i++)
+                assert_memory_equal(places[i], expected[smallest], sizeof places[i]);
+        }
     }
 }
 
@@ -209,6 +231,7 @@ int main(void) {
         cmocka_unit_test(nms_takes_100000_candidates),
         cmocka_unit_test(capacities_follow_the_limits),
         cmocka_unit_test(nan_ranks_highest_and_the_lower_index_wins),
+        cmocka_unit_test(many_lines_rank_nans_and_zeros_alike),
         cmocka_unit_test(wide_integers_are_compared_and_copied_exactly),
         cmocka_unit_test(top_k_of_a_sorted_line),
         cmocka_unit_test(empty_inputs_give_no_results),

@@ -37,41 +37,53 @@ wp_run wp_run_at(const wp_view *view, wp_axes axes, int64_t index) {
     return run_at(view, axes, index);
 }
 
-wp_panel wp_matrix_panel(const wp_matrix *matrix, const wp_window *window) {
+WP_INLINE void find_panel(const wp_matrix *matrix, const wp_window *window, wp_panel *panel) {
     const wp_view *view = matrix->view;
     const wp_run stack = run_at(view, matrix->stack, window->matrix);
     const wp_run rows = run_at(view, matrix->rows, window->row);
     const wp_run columns = run_at(view, matrix->columns, window->column);
     const int64_t quant_index = stack.quant_index + rows.quant_index + columns.quant_index;
-    wp_panel panel = {.data = view->data + (stack.offset + rows.offset + columns.offset),
-                      .type = view->type,
-                      .rows = (ptrdiff_t)wp_min(rows.length, window->rows),
-                      .columns = (ptrdiff_t)wp_min(columns.length, window->columns),
-                      .row_stride = rows.stride,
-                      .column_stride = columns.stride,
-                      .quantization = wp_view_quantization(view, quant_index)};
+    *panel = (wp_panel){.data = view->data + (stack.offset + rows.offset + columns.offset),
+                        .type = view->type,
+                        .rows = (ptrdiff_t)wp_min(rows.length, window->rows),
+                        .columns = (ptrdiff_t)wp_min(columns.length, window->columns),
+                        .row_stride = rows.stride,
+                        .column_stride = columns.stride,
+                        .quantization = wp_view_quantization(view, quant_index)};
     if (rows.quant_varies || columns.quant_varies) {
-        panel.along = rows.quant_varies ? WP_ALONG_ROWS : WP_ALONG_COLUMNS;
-        panel.scales = view->axis_scales + quant_index;
-        panel.zero_points = view->axis_zero_points ? view->axis_zero_points + quant_index : NULL;
+        panel->along = rows.quant_varies ? WP_ALONG_ROWS : WP_ALONG_COLUMNS;
+        panel->scales = view->axis_scales + quant_index;
+        panel->zero_points = view->axis_zero_points ? view->axis_zero_points + quant_index : NULL;
     }
+}
+
+wp_panel wp_matrix_panel(const wp_matrix *matrix, const wp_window *window) {
+    wp_panel panel;
+    find_panel(matrix, window, &panel);
     return panel;
+}
+
+bool wp_next_panel(const wp_matrix *matrix, const wp_window *window, wp_placed_panel *at) {
+    at->column += at->panel.columns;
+    if (at->column == window->columns) {
+        at->row += at->panel.rows;
+        at->column = 0;
+    }
+    if (at->row >= window->rows || window->columns == 0)
+        return false;
+    const wp_window rest = {window->matrix, window->row + at->row, window->rows - at->row,
+                            window->column + at->column, window->columns - at->column};
+    find_panel(matrix, &rest, &at->panel);
+    return true;
 }
 
 static void move_panels(bool writing, const wp_matrix *matrix, const wp_window *window, float *tile,
                         ptrdiff_t pitch) {
-    for (ptrdiff_t row = 0, rows = 1; row < window->rows; row += rows) {
-        for (ptrdiff_t column = 0; column < window->columns;) {
-            const wp_window rest = {window->matrix, window->row + row, window->rows - row,
-                                    window->column + column, window->columns - column};
-            const wp_panel panel = wp_matrix_panel(matrix, &rest);
-            if (writing)
-                matrix->kernels->store(&panel, tile + row * pitch + column, pitch);
-            else
-                matrix->kernels->load(&panel, tile + row * pitch + column, pitch);
-            column += panel.columns;
-            rows = panel.rows;
-        }
+    WP_FOR_EACH_PANEL (at, matrix, window) {
+        if (writing)
+            matrix->kernels->store(&at.panel, tile + at.row * pitch + at.column, pitch);
+        else
+            matrix->kernels->load(&at.panel, tile + at.row * pitch + at.column, pitch);
     }
 }
 

@@ -47,6 +47,24 @@ wp_run wp_run_at(const wp_view *view, wp_axes axes, int64_t index);
 /* The largest panel at the start of a window. */
 wp_panel wp_matrix_panel(const wp_matrix *matrix, const wp_window *window);
 
+/* One of the panels that cover a window, and its place in that. */
+typedef struct wp_placed_panel {
+    wp_panel panel;
+    ptrdiff_t row, column;
+} wp_placed_panel;
+
+/* Moves on to the next panel, if there is one. */
+bool wp_next_panel(const wp_matrix *matrix, const wp_window *window, wp_placed_panel *at);
+
+WP_INLINE wp_placed_panel wp_before_panels(void) {
+    wp_placed_panel at;
+    at.row = at.column = at.panel.rows = at.panel.columns = 0;
+    return at;
+}
+
+#define WP_FOR_EACH_PANEL(at, matrix, window)                                                      \
+    for (wp_placed_panel at = wp_before_panels(); wp_next_panel(matrix, window, &(at));)
+
 void wp_matrix_read(const wp_matrix *matrix, const wp_window *window, float *tile, ptrdiff_t pitch);
 void wp_matrix_write(const wp_matrix *matrix, const wp_window *window, const float *tile,
                      ptrdiff_t pitch);

@@ -55,20 +55,14 @@ WP_INLINE void store_panel(int type, const wp_panel *panel, const int32_t *tile,
 static void spread_indices(const wp_pool_piece *p, const int32_t *tile) {
     const wp_window window = output_window(p);
     const ptrdiff_t pitch = (ptrdiff_t)window.columns;
-    for (ptrdiff_t row = 0, rows = 1; row < window.rows; row += rows) {
-        for (ptrdiff_t column = 0; column < window.columns;) {
-            const wp_window rest = {window.matrix, window.row + row, window.rows - row,
-                                    window.column + column, window.columns - column};
-            const wp_panel panel = wp_matrix_panel(&p->job->where.matrix, &rest);
-            if (panel.type == WARP_I64)
-                store_panel(WARP_I64, &panel, tile + row * pitch + column, pitch);
-            else if (panel.type == WARP_I32)
-                store_panel(WARP_I32, &panel, tile + row * pitch + column, pitch);
-            else
-                store_panel(WARP_U8, &panel, tile + row * pitch + column, pitch);
-            column += panel.columns;
-            rows = panel.rows;
-        }
+    WP_FOR_EACH_PANEL (at, &p->job->where.matrix, &window) {
+        const int32_t *from = tile + at.row * pitch + at.column;
+        if (at.panel.type == WARP_I64)
+            store_panel(WARP_I64, &at.panel, from, pitch);
+        else if (at.panel.type == WARP_I32)
+            store_panel(WARP_I32, &at.panel, from, pitch);
+        else
+            store_panel(WARP_U8, &at.panel, from, pitch);
     }
 }
 

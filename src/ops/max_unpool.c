@@ -45,16 +45,8 @@ static void clear_panel(const wp_unpool_job *job, wp_panel panel) {
 
 void wp_unpool_clear(const wp_unpool_job *job, const wp_unpool_part *part) {
     const wp_window window = wp_unpool_window(job, part);
-    for (int64_t row = 0, rows = 1; row < window.rows; row += rows) {
-        for (int64_t column = 0; column < window.columns;) {
-            const wp_window rest = {window.matrix, window.row + row, window.rows - row,
-                                    window.column + column, window.columns - column};
-            const wp_panel panel = wp_matrix_panel(&job->to, &rest);
-            clear_panel(job, panel);
-            column += panel.columns;
-            rows = panel.rows;
-        }
-    }
+    WP_FOR_EACH_PANEL (at, &job->to, &window)
+        clear_panel(job, at.panel);
 }
 
 static wp_matrix flatten(wp_unpool_job *job, warp_isa isa, wp_view *view, wp_view *flat) {

@@ -7,7 +7,6 @@
 
 enum {
     CHUNK = 32768, /* The scores that are read at a time, unless k is large. */
-    MAX_BATCH = 64,
     RESULT_COST = 128
 };
 enum { VALUES, INDICES, OUTPUTS };
@@ -20,70 +19,99 @@ typedef struct top_k_job {
     /* A unit of work is a batch of short lines or, if there are few long ones, a part of one. */
     int64_t batch, parts, part_length;
     ptrdiff_t chunk;
+    bool lines_are_lanes;
     wp_ranked *finalists; /* With parts: k from each, and as much again to sort in. */
     char *workspaces;
     int64_t workspace_bytes, spare_offset, staging_offset;
 } top_k_job;
 
-static void write_number(const wp_panel *run, ptrdiff_t i, double real) {
-    const wp_quantization q = wp_panel_quantization(run, 0, i);
-    const bool plain = q.scale == 1 && q.zero_point == 0;
-    wp_store_number(run->type, run->data + i * run->column_stride,
-                    plain ? real : real / q.scale + q.zero_point);
+/* An element of an output. */
+typedef struct cell {
+    char *address;
+    int type;
+    wp_quantization quantization;
+} cell;
+
+WP_INLINE cell cell_at(const wp_panel *panel, ptrdiff_t row, ptrdiff_t column) {
+    return (cell){panel->data + row * panel->row_stride + column * panel->column_stride,
+                  panel->type, wp_panel_quantization(panel, row, column)};
 }
 
-static void write_integer(const top_k_job *job, const wp_panel *run, ptrdiff_t i, int64_t value) {
-    if (wp_is_float(run->type) || !wp_view_is_plain(&job->outputs[VALUES]))
-        write_number(run, i, (double)value);
+WP_INLINE void write_number(const cell *to, double real) {
+    const wp_quantization q = to->quantization;
+    const bool plain = q.scale == 1 && q.zero_point == 0;
+    wp_store_number(to->type, to->address, plain ? real : real / q.scale + q.zero_point);
+}
+
+static void write_integer(const top_k_job *job, const cell *to, int64_t value) {
+    if (wp_is_float(to->type) || !wp_view_is_plain(&job->outputs[VALUES]))
+        write_number(to, (double)value);
     else
-        wp_store_integer(run->type, run->data + i * run->column_stride,
-                         wp_clamp(value, wp_type_min(run->type), wp_type_max(run->type)));
+        wp_store_integer(to->type, to->address,
+                         wp_clamp(value, wp_type_min(to->type), wp_type_max(to->type)));
 }
 
 /* From the input itself, where the key may have lost something: a zero's sign, or low bits. */
-static void copy_value(const top_k_job *job, int64_t line, int64_t place, const wp_panel *run,
-                       ptrdiff_t i) {
+static void copy_value(const top_k_job *job, int64_t line, int64_t place, const cell *to) {
     const wp_list_item *item = wp_list_item_at(&job->source.list, job->source.items, place);
     const wp_panel from =
         wp_matrix_panel(&item->matrix, &(wp_window){0, line, 1, place - item->first, 1});
     if (wp_same_encoding(&item->view, &job->outputs[VALUES]))
-        memcpy(run->data + i * run->column_stride, from.data, (size_t)wp_type_size(from.type));
+        memcpy(to->address, from.data, (size_t)wp_type_size(from.type));
     else
-        write_number(run, i,
-                     (wp_load_number(from.type, from.data) - from.quantization.zero_point) *
-                         from.quantization.scale);
+        write_number(to, (wp_load_number(from.type, from.data) - from.quantization.zero_point) *
+                             from.quantization.scale);
 }
 
 static void write_values(const top_k_job *job, int64_t line, const wp_ranked *best,
-                         const wp_panel *run) {
+                         const wp_panel *panel) {
     const wp_input_list *list = &job->source.list;
     const wp_view *input = &job->source.items->view;
     const bool keys_are_exact =
         list->count == 1 && wp_is_real(input->type) &&
         (wp_view_is_plain(input) || wp_view_is_plain(&job->outputs[VALUES]));
-    for (ptrdiff_t i = 0; i < run->columns; i++) {
-        const uint64_t key = wp_top_k_key(&job->source, best[i].key);
-        if (list->has_only_plain_indices)
-            write_integer(job, run, i, wp_key_integer(key));
-        else if (list->axis == WP_ROW_LIST || (keys_are_exact && wp_key_float(key) != 0))
-            write_number(run, i, wp_key_float(key));
-        else
-            copy_value(job, line, best[i].index, run, i);
+    for (ptrdiff_t row = 0; row < panel->rows; row++, best += job->source.k) {
+        for (ptrdiff_t i = 0; i < panel->columns; i++) {
+            const uint64_t key = wp_top_k_key(&job->source, best[i].key);
+            const cell to = cell_at(panel, row, i);
+            if (list->has_only_plain_indices)
+                write_integer(job, &to, wp_key_integer(key));
+            else if (list->axis == WP_ROW_LIST || (keys_are_exact && wp_key_float(key) != 0))
+                write_number(&to, wp_key_float(key));
+            else
+                copy_value(job, line + row, best[i].index, &to);
+        }
     }
 }
 
-static void write_line(const top_k_job *job, int64_t line, const wp_ranked *best) {
+static void write_indices(const top_k_job *job, const wp_ranked *best, const wp_panel *shared) {
+    const wp_panel panel = *shared;
+    for (ptrdiff_t row = 0; row < panel.rows; row++, best += job->source.k)
+        for (ptrdiff_t i = 0; i < panel.columns; i++)
+            wp_store_integer(panel.type, cell_at(&panel, row, i).address, best[i].index);
+}
+
+/* `best` has the k of each line in turn. */
+static void write_lines(const top_k_job *job, int64_t line, int64_t lines, const wp_ranked *best) {
     for (int output = 0; output < OUTPUTS; output++) {
-        for (int64_t done = 0; done < job->source.k && job->outputs[output].count;) {
-            const wp_window rest = {0, line, 1, done, job->source.k - done};
-            const wp_panel run = wp_matrix_panel(&job->to[output], &rest);
+        const wp_window window = {0, line, job->outputs[output].count ? lines : 0, 0,
+                                  job->source.k};
+        WP_FOR_EACH_PANEL (at, &job->to[output], &window) {
+            const wp_ranked *first = best + at.row * job->source.k + at.column;
             if (output == VALUES)
-                write_values(job, line, best + done, &run);
-            for (ptrdiff_t i = 0; i < run.columns && output == INDICES; i++)
-                wp_store_integer(run.type, run.data + i * run.column_stride, best[done + i].index);
-            done += run.columns;
+                write_values(job, line + at.row, first, &at.panel);
+            else
+                write_indices(job, first, &at.panel);
         }
     }
+}
+
+static void rank_in_lanes(const top_k_job *job, int64_t line, ptrdiff_t lines, char *workspace) {
+    ptrdiff_t pitch;
+    const float *tile = wp_top_k_read_columns(&job->source, line, lines,
+                                              (float *)(workspace + job->staging_offset), &pitch);
+    wp_top_k_choose_in_columns(&job->source, tile, pitch, lines, (wp_ranked *)workspace);
+    write_lines(job, line, lines, (const wp_ranked *)workspace);
 }
 
 /* Lines come in batches only if each is a single chunk. */
@@ -91,6 +119,10 @@ static void rank_unit(const top_k_job *job, int64_t unit, char *workspace) {
     const wp_top_k_source *source = &job->source;
     const int64_t line = unit / job->parts * job->batch, part = unit % job->parts;
     const int64_t lines = wp_min(job->batch, job->lines - line), begin = part * job->part_length;
+    if (job->lines_are_lanes && lines >= source->kernels->lanes) {
+        rank_in_lanes(job, line, (ptrdiff_t)lines, workspace);
+        return;
+    }
     const int64_t end = part == job->parts - 1 ? source->list.length : begin + job->part_length;
     wp_leaders leaders = {(wp_ranked *)workspace, (wp_ranked *)(workspace + job->spare_offset), 0};
     for (int64_t first = begin; first < end; first += job->chunk) {
@@ -107,7 +139,7 @@ static void rank_unit(const top_k_job *job, int64_t unit, char *workspace) {
             else
                 wp_top_k_offer_integers(source, line + i, first, count, &leaders);
             if (first + count == end && job->parts == 1) {
-                write_line(job, line + i, leaders.items);
+                write_lines(job, line + i, 1, leaders.items);
                 leaders.count = 0;
             }
         }
@@ -127,8 +159,16 @@ static void merge_parts(const top_k_job *job) {
     const ptrdiff_t count = (ptrdiff_t)(job->parts * job->source.k);
     for (int64_t line = 0; line < job->lines; line++) {
         wp_sort_ranked(job->finalists + line * count, job->finalists + job->lines * count, count);
-        write_line(job, line, job->finalists + line * count);
+        write_lines(job, line, 1, job->finalists + line * count);
     }
+}
+
+/* A short line does not repay finding a bound of its own, but can be ranked in one lane. */
+static bool suits_lanes(const top_k_job *job) {
+    const wp_input_list *list = &job->source.list;
+    const int64_t lanes = job->source.kernels->lanes;
+    return job->batch >= wp_max(lanes, 2) && job->source.k <= WP_MOST_COLUMN_RANKS &&
+           list->length <= wp_min(48 * lanes, 320) && !list->has_only_plain_indices;
 }
 
 /* Returns the cost of a unit. */
@@ -146,15 +186,20 @@ static int64_t divide_work(const warp_context *context, top_k_job *job) {
     /* Reading neighbouring lines together lets a transpose use vectors. */
     job->batch = job->parts > 1 || list->axis == WP_ROW_LIST
                      ? 1
-                     : wp_clamp(CHUNK / list->length, 1, wp_min(job->lines, MAX_BATCH));
+                     : wp_clamp(CHUNK / list->length, 1, wp_min(job->lines, WP_TOP_K_BATCH));
+    job->lines_are_lanes = suits_lanes(job);
     return wp_saturating_mul(wp_max(cost / job->parts, wp_saturating_mul(k, RESULT_COST)),
                              job->batch);
 }
 
 static warp_status run(warp_context *context, top_k_job *job) {
+    const warp_isa isa = warp_get_isa();
+    job->source.kernels = wp_top_k_kernels_for(isa);
+    job->source.finder = wp_find_kernels_for(isa);
     const int64_t cost = divide_work(context, job), k = job->source.k;
     const int64_t units = wp_ceil_div(job->lines, job->batch) * job->parts;
-    wp_scratch_reserve(&job->workspace_bytes, k + job->chunk, sizeof(wp_ranked));
+    wp_scratch_reserve(&job->workspace_bytes,
+                       k * (job->lines_are_lanes ? job->batch : 1) + job->chunk, sizeof(wp_ranked));
     job->spare_offset =
         wp_scratch_reserve(&job->workspace_bytes, k + job->chunk, sizeof(wp_ranked));
     job->staging_offset =
@@ -170,10 +215,7 @@ static warp_status run(warp_context *context, top_k_job *job) {
     job->finalists = (wp_ranked *)(scratch + finalists);
     job->workspaces = scratch + workspaces;
 
-    const warp_isa isa = warp_get_isa();
     const int axis = job->source.list.axis == WP_ROW_LIST ? 1 : job->source.list.axis;
-    job->source.kernels = wp_top_k_kernels_for(isa);
-    job->source.finder = wp_find_kernels_for(isa);
     job->source.items = (wp_list_item *)scratch;
     wp_input_list_open(&job->source.list, isa, (wp_list_item *)scratch);
     for (int output = 0; output < OUTPUTS; output++)

@@ -92,6 +92,26 @@ const float *wp_top_k_read(const wp_top_k_source *source, int64_t line, int64_t 
     return staging;
 }
 
+const float *wp_top_k_read_columns(const wp_top_k_source *source, int64_t line, ptrdiff_t lines,
+                                   float *staging, ptrdiff_t *pitch) {
+    *pitch = lines;
+    for (int64_t place = 0; place < source->list.length;) {
+        const wp_list_item *item = wp_list_item_at(&source->list, source->items, place);
+        wp_matrix flipped = item->matrix;
+        flipped.rows = item->matrix.columns;
+        flipped.columns = item->matrix.rows;
+        const wp_window window = {0, 0, item->end - item->first, line, lines};
+        const float *in_place = window.rows == source->list.length
+                                    ? wp_matrix_in_place(&flipped, &window, pitch)
+                                    : NULL;
+        if (in_place)
+            return in_place;
+        wp_matrix_read(&flipped, &window, staging + place * lines, lines);
+        place = item->end;
+    }
+    return staging;
+}
+
 static int64_t max_of_integers(const wp_matrix *matrix, wp_window row) {
     int64_t most = INT64_MIN;
     while (row.columns > 0) {

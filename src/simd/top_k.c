@@ -181,4 +181,52 @@ static void row_max(const wp_panel *panel, bool merges, char *maxima) {
     WP_WITH_PACKED_TYPE(panel->type, row_max_as, panel, merges, maxima);
 }
 
-WP_KERNEL_TABLE(top_k) = {bound, row_max};
+/* In the order of wp_float_order, and never near the ends of the integers. */
+WP_INLINE vi exact_order(vi bits) {
+    const vi magnitude = vi_and(bits, vi_set(INT32_MAX)), sign = vi_shift_right_signed(bits, 31);
+    return vi_select(vi_gt(magnitude, vi_set(WP_FLOAT_INFINITY)), vi_set(WP_FLOAT_INFINITY + 1),
+                     vi_sub(vi_xor(magnitude, sign), sign));
+}
+
+/* An insertion sort in each lane. */
+WP_INLINE void rank_columns_into(int ranks, const float *tile, ptrdiff_t pitch, ptrdiff_t rows,
+                                 ptrdiff_t columns, bool smallest, int32_t *places) {
+    const vi flip = vi_set(smallest ? -1 : 0);
+    for (ptrdiff_t i = 0; i < columns; i += VN) {
+        const ptrdiff_t column = wp_min(i, columns - VN);
+        vi best[WP_MOST_COLUMN_RANKS], where[WP_MOST_COLUMN_RANKS], place = vi_set(0);
+        WP_UNROLL
+        for (int r = 0; r < ranks; r++)
+            best[r] = vi_set(INT32_MIN), where[r] = place;
+        for (ptrdiff_t row = 0; row < rows; row++, place = vi_add(place, vi_set(1))) {
+            const vi score = vi_xor(exact_order(vi_load(tile + row * pitch + column)), flip);
+            vi order = score, from = place;
+            WP_UNROLL
+            for (int r = 0; r < ranks; r++) {
+                const vm beaten = vi_gt(score, best[r]);
+                const vi old_order = best[r], old_place = where[r];
+                best[r] = vi_max(order, old_order);
+                where[r] = vi_select(beaten, from, old_place);
+                order = vi_min(order, old_order);
+                from = vi_select(beaten, old_place, from);
+            }
+        }
+        WP_UNROLL
+        for (int r = 0; r < ranks; r++)
+            vi_store(places + r * columns + column, where[r]);
+    }
+}
+
+static void rank_columns(const float *tile, ptrdiff_t pitch, ptrdiff_t rows, ptrdiff_t columns,
+                         bool smallest, int k, int32_t *places) {
+    if (k == 1)
+        rank_columns_into(1, tile, pitch, rows, columns, smallest, places);
+    else if (k <= 3)
+        rank_columns_into(3, tile, pitch, rows, columns, smallest, places);
+    else if (k <= 5)
+        rank_columns_into(5, tile, pitch, rows, columns, smallest, places);
+    else
+        rank_columns_into(WP_MOST_COLUMN_RANKS, tile, pitch, rows, columns, smallest, places);
+}
+
+WP_KERNEL_TABLE(top_k) = {bound, row_max, rank_columns, VN};

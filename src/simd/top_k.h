@@ -4,7 +4,7 @@
 
 #include "simd/convert.h"
 
-enum { WP_GROUP_MULTIPLE = 16, WP_ROW_MAX_ROWS = 256 };
+enum { WP_GROUP_MULTIPLE = 16, WP_ROW_MAX_ROWS = 256, WP_MOST_COLUMN_RANKS = 8 };
 
 typedef struct wp_top_k_kernels {
     /* A number that at least k of the values are as good as, and few more; or the worst infinity.
@@ -17,6 +17,12 @@ typedef struct wp_top_k_kernels {
      * real type other than f16, and is contiguous one way or the other. With `merges`, what
      * `maxima` holds takes part. */
     void (*row_max)(const wp_panel *panel, bool merges, char *maxima);
+    /* For a tile of at least `lanes` columns: the rows of each
+     * column's best k, up to WP_MOST_COLUMN_RANKS. `places` is a dense tile with room for that many
+     * rows. */
+    void (*rank_columns)(const float *tile, ptrdiff_t pitch, ptrdiff_t rows, ptrdiff_t columns,
+                         bool smallest, int k, int32_t *places);
+    int lanes;
 } wp_top_k_kernels;
 
 WP_KERNEL_FAMILY(top_k)
