@@ -115,8 +115,9 @@ static void plan_blend(wp_sample_job *job) {
     const ptrdiff_t ahead = row ? row * (ptrdiff_t)wp_max(2, PREFETCH_BYTES / wp_abs(row)) : 0;
     const ptrdiff_t last_row = blend->row_offsets[wp_stencil_rows(job->stencil) - 1];
     blend->upcoming[0] = last_row + ahead;
-    blend->upcoming[1] =
-        job->sampler.dims == 3 ? blend->row_offsets[1] + ahead : last_row + ahead + row;
+    /* In a volume, the other slice: a single tap's next, or the first of two. */
+    const ptrdiff_t other_slice = blend->row_offsets[job->stencil == WP_SINGLE ? 2 : 1];
+    blend->upcoming[1] = ahead + (job->sampler.dims == 3 ? other_slice : last_row + row);
     const int64_t slice_points = wp_view_count(&job->output, input->rank - 2, input->rank);
     blend->pace = (ptrdiff_t)((int64_t)WP_MAX_LANES * row * axes[1].size / slice_points);
     blend->prefetches =

@@ -128,14 +128,18 @@ WP_INLINE void prefetch_plane(int type, int stencil, const wp_blend *blend, cons
     enum { POINTS_AHEAD = 64 };
     if (is_time_to_prefetch(point))
         prefetch_upcoming(type, blend, input + wp_load_32(taps), output);
-    if (stencil != WP_TRILINEAR || (VN == 1 && point % 4))
+    const bool single_waits =
+        stencil == WP_SINGLE && !wp_is_byte(type) && blend->input_end - input > 2 << 20;
+    if ((stencil != WP_TRILINEAR && !single_waits) || (VN == 1 && point % 4))
         return;
     const float *later =
         point + POINTS_AHEAD < blend->points ? taps + POINTS_AHEAD * wp_tap_words(stencil) : taps;
     WP_UNROLL
     for (int lane = 0; lane < VN; lane += 4) {
-        wp_prefetch(input + wp_load_32(taps + lane + (VN > 1 ? 3 : 0)), blend->upcoming[0]);
-        wp_prefetch(input + wp_load_32(later + lane + (VN > 1)), blend->row_offsets[3]);
+        const char *tap = input + wp_load_32(taps + lane + (VN > 1 ? 3 : 0));
+        wp_prefetch(tap, blend->upcoming[stencil == WP_SINGLE ? 1 : 0]);
+        if (stencil == WP_TRILINEAR)
+            wp_prefetch(input + wp_load_32(later + lane + (VN > 1)), blend->row_offsets[3]);
     }
 }
 
