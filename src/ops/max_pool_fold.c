@@ -131,14 +131,15 @@ WP_INLINE void unseat_padding(int bits_type, const wp_pool_piece *p, const wp_po
     const wp_pool_job *job = p->job;
     const wp_pool_axis *axis = &job->geometry.axes[POOL_W];
     const ptrdiff_t size = wp_type_size(bits_type), pitch = p->pitch;
-    const int64_t mask = ((int64_t)1 << 8 * size) - 1, lowest = lowest_bits(job->type) & mask;
+    const uint32_t mask = size == 1 ? UINT8_MAX : size == 2 ? UINT16_MAX : UINT32_MAX;
+    const uint32_t lowest = (uint32_t)lowest_bits(job->type) & mask;
     for (ptrdiff_t x = 0; x < p->width && wp_pool_origin(axis, p->at[POOL_W] + x) < 0; x++) {
         const int64_t tap = wp_pool_taps(axis, job->input.shape[POOL_W], p->at[POOL_W] + x).first;
         const uint32_t code = (uint32_t)tap * job->code_steps[POOL_W];
         const char *values = to->values + x * size;
         char *codes = to->codes + x * size;
         for (ptrdiff_t at = 0; at < height * pitch; at += pitch)
-            if ((wp_load_integer(bits_type, values + at) & mask) == lowest)
+            if ((uint32_t)wp_load_integer(bits_type, values + at) == lowest)
                 wp_store_integer(bits_type, codes + at, code);
     }
 }

@@ -91,8 +91,8 @@ WP_INLINE void fold_groups(fold_mode mode, const wp_pool_fold *shared) {
 WP_INLINE void fold_at(ptrdiff_t width, int type, const wp_pool_fold *fold) {
     const bool reads = fold->taps->codes, writes = fold->codes, pairs = fold->in_pairs;
     const ptrdiff_t size = wp_type_size(type);
-    const bool is_one_vector = fold->pixels == 1 && fold->lanes * size == width;
-    if (VN > 1 && (width == size || width == vp_full_width(size)) && is_one_vector)
+    const bool is_one_vector = VN > 1 && fold->pixels == 1 && fold->lanes * size == width;
+    if (is_one_vector && (width == size || width == vp_full_width(size)))
         fold_groups((fold_mode){type, width, 1, pairs, reads, writes}, fold);
     else if (width != vp_full_width(size))
         fold_groups((fold_mode){type, width, width >= 8 ? 2 : GROUP, pairs, reads, writes}, fold);
