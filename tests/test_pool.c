@@ -134,6 +134,26 @@ TEST(indices_past_32_bits) {
                    "indices.type", "8589934591");
 }
 
+/* The stride times a row of scratch does not fit in 32 bits. */
+TEST(a_huge_stride_over_broadcast_rows) {
+    enum { WIDTH = 64, STRIDE = 1 << 23 };
+    float row[WIDTH], results[2][WIDTH];
+    for (int x = 0; x < WIDTH; x++)
+        row[x] = (float)x;
+    warp_tensor input = DENSE(row, WARP_F32, 1, 1, 1, WIDTH);
+    input.shape[2] = STRIDE + 1;
+    input.strides[2] = 0;
+    warp_tensor output = DENSE(results, WARP_F32, 1, 1, 2, WIDTH);
+    const warp_pool_options options = {
+        .kernel = {1, 3}, .stride = {STRIDE, 1}, .pad_begin = {0, 1}, .pad_end = {0, 1}};
+    FOR_EACH_ISA(isa) {
+        memset(results, 0, sizeof results);
+        assert_ok(warp_max_pool(NULL, &input, &output, NULL, &options));
+        for (int i = 0; i < 2 * WIDTH; i++)
+            assert_true(results[i / WIDTH][i % WIDTH] == row[i % WIDTH + (i % WIDTH < WIDTH - 1)]);
+    }
+}
+
 TEST(an_explicit_shape_has_two_meanings) {
     float values[] = {5, 6, 7, 8}, results[25];
     int64_t places[] = {5, 7, 13, 15}, shape[4];
@@ -262,6 +282,7 @@ int main(void) {
         cmocka_unit_test(the_first_maximum_and_the_last_nan_win),
         cmocka_unit_test(each_kind_of_index),
         cmocka_unit_test(indices_past_32_bits),
+        cmocka_unit_test(a_huge_stride_over_broadcast_rows),
         cmocka_unit_test(an_explicit_shape_has_two_meanings),
         cmocka_unit_test(a_bad_index_is_named_by_its_lowest_position),
         cmocka_unit_test(a_tap_in_the_end_padding_is_refused),

@@ -88,7 +88,39 @@ TEST(any_order_of_tasks_gives_the_same_bytes) {
     warp_context_destroy(context);
 }
 
+/* A task's last piece may have a single row, which must not take a route that quiets a NaN. */
+TEST(signalling_nans_do_not_show_where_tasks_end) {
+    const int64_t shape[] = {1, 1, 400, 512}, by_columns[] = {1, 1, 510, 398};
+    const mapped input = map(WARP_F32, shape, 0);
+    mapped results[2] = {map(WARP_F32, by_columns, 0), map(WARP_F32, by_columns, 0)};
+    const mapped indices = map(WARP_I32, (const int64_t[]){1, 1, 398, 510}, 0);
+    for (size_t i = 0; i < input.memory.size / sizeof(uint32_t); i++)
+        ((uint32_t *)input.memory.bytes)[i] = 0x7fa00000;
+    const warp_pool_options options = {.kernel = {3, 3}, .stride = {1, 1}};
+    warp_context *context;
+    pool p = {0};
+    assert_ok(warp_context_create(&context, 2));
+    assert_ok(warp_context_set_pool(context, run_in_order, &p));
+    FOR_EACH_ISA(isa) {
+        for (int threaded = 0; threaded <= 1; threaded++) {
+            const warp_tensor output = warp_tensor_move_axis(results[threaded].tensor, 2, 3);
+            assert_ok(warp_max_pool(threaded ? context : NULL, &input.tensor, &output,
+                                    &indices.tensor, &options));
+        }
+        assert_true(
+            memcmp(results[0].memory.bytes, results[1].memory.bytes, results[0].memory.size) == 0);
+    }
+    assert_true(p.uses > 0);
+    warp_context_destroy(context);
+    buffer_unmap(input.memory);
+    buffer_unmap(indices.memory);
+    buffer_unmap(results[0].memory);
+    buffer_unmap(results[1].memory);
+}
+
 int main(void) {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(any_order_of_tasks_gives_the_same_bytes)};
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(any_order_of_tasks_gives_the_same_bytes),
+        cmocka_unit_test(signalling_nans_do_not_show_where_tasks_end)};
     return cmocka_run_group_tests_name("strips", tests, NULL, NULL);
 }

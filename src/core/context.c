@@ -98,7 +98,7 @@ static void run_chunk(void *work, int64_t index, int32_t worker) {
                   worker);
 }
 
-/* If the units allow, each worker has as many. */
+/* A multiple of the workers, unless each chunk is a single unit. */
 static int64_t count_chunks(int64_t workers, int64_t units, int64_t least_run) {
     const int64_t most =
         wp_min(wp_ceil_div(units, wp_max(least_run, 1)), workers * CHUNKS_PER_THREAD);

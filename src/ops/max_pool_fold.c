@@ -234,7 +234,9 @@ static ptrdiff_t pool_windows(const wp_pool_piece *p, const wp_tap_range *slices
     }
     if (job->separable && alike > 1) /* No tap may wrap round the ring. */
         alike = wp_min(alike, wp_ceil_div(job->ring_height - highest_slot, height->stride));
-    const ptrdiff_t stride = (ptrdiff_t)wp_min(height->stride, job->input.shape[POOL_H] - 1);
+    /* A longer stride leaves no rows alike, and its pitch might overflow. */
+    const ptrdiff_t stride = (ptrdiff_t)wp_min(
+        height->stride, job->separable ? job->ring_height : job->input.shape[POOL_H] - 1);
     const source from = {rows, row - rows, job->input.strides[POOL_W], (ptrdiff_t)alike,
                          stride * (job->separable ? p->pitch : job->input.strides[POOL_H])};
     const wp_pool_target start = moved_on(to, first, 0);

@@ -3,7 +3,7 @@
 /* Hardware prefetchers run on to the end of a page, and would take the next worker's lines. */
 enum { WORKER_GAP = 4096 };
 
-/* The unit after the worker's last. It is kept in the gap. */
+/* The unit after the worker's last strip. It is kept in the gap. */
 static int64_t *bookmark_of(const wp_strips *strips, int32_t worker) {
     return (int64_t *)(wp_worker_scratch(strips, worker) + strips->worker_bytes);
 }

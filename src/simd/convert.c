@@ -225,7 +225,8 @@ static void move(bool storing, const wp_panel *panel, float *tile, ptrdiff_t pit
         move_wide(storing, panel, tile, pitch);
     else if (panel->column_stride == size)
         move_rows(storing, *panel, tile, pitch);
-    else if (panel->row_stride != size || panel->rows == 1)
+    /* A transpose keeps a signalling NaN, so plain f32 takes it for any number of rows. */
+    else if (panel->row_stride != size || (panel->rows == 1 && !plain_f32))
         move_strided(storing, panel, tile, pitch);
     else if (plain_f32)
         move_flipped_tile(storing, panel, tile, pitch, (float *)panel->data,

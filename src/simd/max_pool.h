@@ -1,5 +1,5 @@
 /* Kernels of warp_max_pool. They work on `pixels` runs of `lanes` contiguous elements: the channels
- * of some pixels or, with one "pixel", part of a row. A pitch is the bytes from run to run.
+ * of some pixels, or part of each of some rows. A pitch is the bytes from run to run.
  *
  * A code names a tap of the window. It is an unsigned number as wide as the values. */
 #ifndef WP_SIMD_MAX_POOL_H

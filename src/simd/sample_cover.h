@@ -14,7 +14,7 @@ enum { LEAST_GROUPS = 64 / VN, MOST_GROUPS = 512 / VN, MOST_WINDOWS = 448 };
 typedef struct cover {
     /* A byte for each layer: VN * the number of the point's window + its left pixel's lane. */
     vi lanes[MOST_GROUPS];
-    uint16_t odd[MOST_GROUPS][2]; /* vm_bits of whether the first row is, and the first slice. */
+    uint16_t odd[MOST_GROUPS][2]; /* vm_bits of an odd first row, and of an odd first slice. */
     uint8_t counts[MOST_GROUPS][4];
     int32_t starts[MOST_WINDOWS + 4 * VN];
     int window_count;
