@@ -52,14 +52,6 @@ wp_list_name wp_name_in_list(const char *list, int index, const char *member) {
     return name;
 }
 
-warp_status wp_check_zeroed(const char *name, const void *reserved, size_t bytes) {
-    uint32_t any = 0;
-    for (size_t i = 0; i < bytes; i += sizeof any) {
-        uint32_t word;
-        memcpy(&word, (const char *)reserved + i, sizeof word);
-        any |= word;
-    }
-    if (any)
-        return WP_INVALID("%s.reserved is not zero; zero the whole struct before filling it", name);
-    return WARP_OK;
+warp_status wp_refuse_reserved(const char *name) {
+    return WP_INVALID("%s.reserved is not zero; zero the whole struct before filling it", name);
 }

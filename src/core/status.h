@@ -3,6 +3,7 @@
 #define WP_STATUS_H
 
 #include <inttypes.h>
+#include <string.h>
 #include <warp/base.h>
 
 #include "core/compiler.h"
@@ -30,7 +31,19 @@ typedef struct wp_list_name {
 } wp_list_name;
 wp_list_name wp_name_in_list(const char *list, int index, const char *member);
 
-warp_status wp_check_zeroed(const char *name, const void *reserved, size_t bytes);
+warp_status wp_refuse_reserved(const char *name);
+
+WP_INLINE warp_status wp_check_zeroed(const char *name, const void *reserved, size_t bytes) {
+    uint32_t any = 0;
+    WP_UNROLL
+    for (size_t i = 0; i < bytes; i += sizeof any) {
+        uint32_t word;
+        memcpy(&word, (const char *)reserved + i, sizeof word);
+        any |= word;
+    }
+    return any ? wp_refuse_reserved(name) : WARP_OK;
+}
+
 #define WP_CHECK_RESERVED(name, pointer)                                                           \
     wp_check_zeroed(name, (pointer)->reserved, sizeof(pointer)->reserved)
 

@@ -63,18 +63,10 @@ wp_panel wp_matrix_panel(const wp_matrix *matrix, const wp_window *window) {
     return panel;
 }
 
-bool wp_next_panel(const wp_matrix *matrix, const wp_window *window, wp_placed_panel *at) {
-    at->column += at->panel.columns;
-    if (at->column == window->columns) {
-        at->row += at->panel.rows;
-        at->column = 0;
-    }
-    if (at->row >= window->rows || window->columns == 0)
-        return false;
+void wp_place_panel(const wp_matrix *matrix, const wp_window *window, wp_placed_panel *at) {
     const wp_window rest = {window->matrix, window->row + at->row, window->rows - at->row,
                             window->column + at->column, window->columns - at->column};
     find_panel(matrix, &rest, &at->panel);
-    return true;
 }
 
 static void move_panels(bool writing, const wp_matrix *matrix, const wp_window *window, float *tile,

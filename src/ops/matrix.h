@@ -53,8 +53,21 @@ typedef struct wp_placed_panel {
     ptrdiff_t row, column;
 } wp_placed_panel;
 
-/* Moves on to the next panel, if there is one. */
-bool wp_next_panel(const wp_matrix *matrix, const wp_window *window, wp_placed_panel *at);
+/* Sets the panel to the largest at its place. */
+void wp_place_panel(const wp_matrix *matrix, const wp_window *window, wp_placed_panel *at);
+
+WP_INLINE bool wp_next_panel(const wp_matrix *matrix, const wp_window *window,
+                             wp_placed_panel *at) {
+    at->column += at->panel.columns;
+    if (at->column == window->columns) {
+        at->row += at->panel.rows;
+        at->column = 0;
+    }
+    if (at->row >= window->rows || window->columns == 0)
+        return false;
+    wp_place_panel(matrix, window, at);
+    return true;
+}
 
 WP_INLINE wp_placed_panel wp_before_panels(void) {
     wp_placed_panel at;
