@@ -32,11 +32,6 @@ static const example examples[] = {
     {WARP_U8, WARP_U8, LAYOUT_CHANNELS_LAST, 64, 9, 50, 0, 0},
 };
 
-typedef struct mapped {
-    warp_tensor tensor;
-    buffer memory;
-} mapped;
-
 static mapped map_batch(const example *e, warp_type type, int64_t scale) {
     const int64_t image_bytes = 4 * e->channels * e->height * e->width * warp_type_size(e->type);
     const int64_t images = BATCH_BYTES / image_bytes, width = scale * e->width;

@@ -34,11 +34,6 @@ static const example examples[] = {
     {{1, 16, 150, 70}, 16, 16}, {{1, 16, 150, 70}, 16, 8}, {{1, 24, 90, 130}, 16, 4},
 };
 
-typedef struct mapped {
-    warp_tensor tensor;
-    buffer memory;
-} mapped;
-
 static mapped map(warp_type type, const int64_t *shape, int32_t block) {
     mapped m = {block ? warp_tensor_blocked(NULL, type, 4, shape, block)
                       : warp_tensor_dense(NULL, type, 4, shape),

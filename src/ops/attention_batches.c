@@ -261,8 +261,7 @@ static bool attend(batch *b, int64_t channel, bool exactly) {
     const int channels = (int)wp_min(WP_ATTN_CHANNELS, job->head_width - channel);
     const int64_t output_channel = b->head * job->head_width + channel;
     const wp_matrix *by_channel = &job->output.matrix;
-    const wp_matrix by_query = {by_channel->view, by_channel->kernels, by_channel->stack,
-                                by_channel->columns, by_channel->rows};
+    const wp_matrix by_query = wp_matrix_flipped(by_channel);
     const wp_window query_window = {b->n, b->first_query, b->span.queries, output_channel,
                                     channels};
     wp_attn_sums sums = {.pitch = WP_ATTN_QUERIES, .channels = channels};

@@ -25,6 +25,10 @@ WP_INLINE wp_matrix wp_matrix_of_last_axes(const wp_view *view, warp_isa isa) {
         view, wp_convert_kernels_for(isa), {0, rows}, {rows, columns}, {columns, view->rank}};
 }
 
+WP_INLINE wp_matrix wp_matrix_flipped(const wp_matrix *matrix) {
+    return (wp_matrix){matrix->view, matrix->kernels, matrix->stack, matrix->columns, matrix->rows};
+}
+
 /* A rectangle of one matrix of the stack. */
 typedef struct wp_window {
     int64_t matrix;

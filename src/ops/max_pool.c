@@ -36,11 +36,9 @@ static int64_t border_columns(const wp_pool_job *job) {
  * small to repay its set-up, which is longer where there is padding. */
 static bool prefers_channels(const wp_pool_job *job) {
     const int64_t *shape = job->output.shape, border = border_columns(job);
-    if (wp_pool_is_channels_last(&job->input) && shape[POOL_C] >= 4)
-        return true;
     if (shape[POOL_C] < 4)
         return false;
-    if (!rows_are_vectors(job) || shape[POOL_W] < 4)
+    if (wp_pool_is_channels_last(&job->input) || !rows_are_vectors(job) || shape[POOL_W] < 4)
         return true;
     if (job->geometry.axes[POOL_W].extent > MAX_PADDED_EXTENT && shape[POOL_W] < 8 * border)
         return true;
@@ -146,11 +144,17 @@ static int64_t scratch_channels(const wp_pool_job *job) {
                        : job->group_channels;
 }
 
-static void choose_tiles(wp_pool_job *job) {
-    const wp_pool_axis *y = &job->geometry.axes[POOL_H];
-    const int64_t *shape = job->output.shape;
-    job->ring_height = wp_min(y->extent, job->input.shape[POOL_H]);
+/* The ring holds all the rows that a piece needs. */
+static void set_piece_height(wp_pool_job *job, int64_t height) {
+    job->piece_height = height;
+    job->ring_height =
+        wp_min(wp_pool_reach(&job->geometry.axes[POOL_H], height), job->input.shape[POOL_H]);
     job->ring_slots = job->separable ? most_taps(job, POOL_D) * job->ring_height : 0;
+}
+
+static void choose_tiles(wp_pool_job *job) {
+    const int64_t *shape = job->output.shape;
+    set_piece_height(job, 1);
     const int64_t lane_bytes = 2 * wp_type_size(job->type) * wp_max(job->ring_slots, 1);
     const int64_t lanes = wp_clamp(RING_BYTES / lane_bytes, MAX_GROUP_CHANNELS, TILE_LANES);
 
@@ -176,21 +180,17 @@ static void choose_tiles(wp_pool_job *job) {
 static void choose_piece_height(wp_pool_job *job) {
     const wp_pool_axis *y = &job->geometry.axes[POOL_H];
     const bool skips_rows = y->dilation > 1 || y->stride > y->extent;
-    job->piece_height = 1;
     if (job->by_channel || !rows_are_vectors(job) || (job->separable && skips_rows))
         return;
     const int64_t row_bytes = job->tile_width * wp_type_size(job->type);
-    job->piece_height = wp_clamp(PIECE_BYTES / row_bytes, 1, job->output.shape[POOL_H]);
-    job->ring_height =
-        wp_min((job->piece_height - 1) * y->stride + y->extent, job->input.shape[POOL_H]);
-    job->ring_slots = job->separable ? most_taps(job, POOL_D) * job->ring_height : 0;
+    set_piece_height(job, wp_clamp(PIECE_BYTES / row_bytes, 1, job->output.shape[POOL_H]));
 }
 
 static void lay_out_scratch(wp_pool_job *job) {
     const wp_pool_axis *x = &job->geometry.axes[POOL_W];
     const int64_t lanes = job->tile_width * scratch_channels(job);
     const int64_t rows = most_taps(job, POOL_D) * most_taps(job, POOL_H);
-    const int64_t reach = (job->tile_width - 1) * x->stride + x->extent;
+    const int64_t reach = wp_pool_reach(x, job->tile_width);
     const int64_t span = job->pads_rows ? reach : wp_min(reach, job->input.shape[POOL_W]);
     wp_pool_scratch *at = &job->layout;
     int64_t *total = &at->bytes;

@@ -10,10 +10,10 @@
 
 /* Offsets into one worker's scratch. */
 typedef struct wp_pool_scratch {
-    int64_t taps, rows; /* Lists of wp_pool_tap. */
-    int64_t staged;     /* Part of some input rows, as they are compared. */
-    int64_t ring_values, ring_codes,
-        ring_rows; /* Pooled input rows, and which row each slot holds. */
+    int64_t taps, rows;              /* Lists of wp_pool_tap. */
+    int64_t staged;                  /* Part of some input rows, as they are compared. */
+    int64_t ring_values, ring_codes; /* Pooled input rows. */
+    int64_t ring_rows;               /* Which row each slot holds. */
     int64_t values, codes, reals, indices;
     int64_t bytes;
 } wp_pool_scratch;

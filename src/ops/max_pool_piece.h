@@ -11,12 +11,13 @@ typedef struct wp_pool_piece {
     char *scratch;
     int64_t at[POOL_RANK];
     ptrdiff_t height, width, channels;
-    ptrdiff_t pitch;              /* The bytes from run to run in scratch. */
-    int64_t first_x, span;        /* The input columns that it needs. */
-    ptrdiff_t lead, staged_width; /* When staged: the padding before them, and a whole row. */
-    const char *input;            /* Their start in the plane's first row, if read in place. */
-    char *output, *indices;       /* The piece's start in row 0, where that is known by strides. */
-    wp_stream *streams;           /* One for each of those two. */
+    ptrdiff_t pitch;       /* The bytes from run to run in scratch. */
+    int64_t first_x, span; /* The input columns that it needs. */
+    const char *input;     /* Their start in the plane's first row, if read in place. */
+    ptrdiff_t lead,
+        staged_width;       /* When staged: the padding before those columns, and a whole row. */
+    char *output, *indices; /* The piece's start in row 0, where that is known by strides. */
+    wp_stream *streams;     /* One for each of those two. */
 } wp_pool_piece;
 
 /* Where a fold leaves its results. The pitches are from run to run. */

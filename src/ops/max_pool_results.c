@@ -11,10 +11,8 @@ static void write_values(const wp_pool_piece *p, char *values) {
     const wp_window window = output_window(p);
     float *reals = (float *)values;
     if (job->type != WARP_F32 || !wp_view_is_plain(&job->encoding)) {
-        wp_panel stored = wp_pool_tile(&job->encoding, job->by_channel, p->at[POOL_N],
-                                       p->at[POOL_C], &window, job->type, values);
-        if (!job->by_channel)
-            stored.along = WP_ALONG_NEITHER;
+        const wp_panel stored = wp_pool_tile(&job->encoding, job->by_channel, p->at[POOL_N],
+                                             p->at[POOL_C], &window, job->type, values);
         reals = (float *)(p->scratch + job->layout.reals);
         job->convert->load(&stored, reals, stored.columns);
     }

@@ -15,7 +15,7 @@ static void enter_tile(wp_pool_piece *p, int64_t tile) {
     p->at[POOL_W] = tile * job->tile_width;
     p->width = (ptrdiff_t)wp_min(job->tile_width, job->output.shape[POOL_W] - p->at[POOL_W]);
     const int64_t origin = wp_pool_origin(axis, p->at[POOL_W]);
-    const int64_t reach = (p->width - 1) * axis->stride + axis->extent;
+    const int64_t reach = wp_pool_reach(axis, p->width);
     p->first_x = wp_max(origin, 0);
     p->span = wp_min(origin + reach, job->input.shape[POOL_W]) - p->first_x;
     p->lead = (ptrdiff_t)(job->pads_rows ? p->first_x - origin : 0);

@@ -201,8 +201,8 @@ wp_panel wp_pool_tile(const wp_view *view, bool by_channel, int64_t image, int64
                      .row_stride = (ptrdiff_t)window->columns * wp_type_size(type),
                      .column_stride = wp_type_size(type),
                      .quantization = wp_view_quantization(view, varies ? channel : image)};
-    if (varies) {
-        tile.along = by_channel ? WP_ALONG_COLUMNS : WP_ALONG_ROWS;
+    if (varies && by_channel) {
+        tile.along = WP_ALONG_COLUMNS;
         tile.scales = view->axis_scales + channel;
         tile.zero_points = view->axis_zero_points ? view->axis_zero_points + channel : NULL;
     }

@@ -29,6 +29,11 @@ WP_INLINE int64_t wp_pool_origin(const wp_pool_axis *axis, int64_t window) {
     return window * axis->stride - axis->pad_begin;
 }
 
+/* From the first tap of so many consecutive windows to the last, inclusive. */
+WP_INLINE int64_t wp_pool_reach(const wp_pool_axis *axis, int64_t windows) {
+    return (windows - 1) * axis->stride + axis->extent;
+}
+
 /* Whether window i is just elements 2i and 2i + 1. */
 WP_INLINE bool wp_pool_tiles_by_two(const wp_pool_axis *axis) {
     return axis->extent == 2 && axis->stride == 2 && !axis->pad_begin;
@@ -92,7 +97,8 @@ bool wp_pool_is_direct(const wp_view *view, int lane_axis);
 WP_INLINE bool wp_pool_is_spatial(int axis) { return axis >= POOL_D && axis <= POOL_W; }
 
 /* A dense tile of `type`, quantized as the view is from one image and channel on. Its columns are
- * channels if `by_channel`, and otherwise its rows are. The view's quant_axis is not spatial. */
+ * channels if `by_channel`, and otherwise it is all of that one channel. The view's quant_axis is
+ * not spatial. */
 wp_panel wp_pool_tile(const wp_view *view, bool by_channel, int64_t image, int64_t channel,
                       const wp_window *window, int type, char *data);
 

@@ -97,9 +97,7 @@ const float *wp_top_k_read_columns(const wp_top_k_source *source, int64_t line, 
     *pitch = lines;
     for (int64_t place = 0; place < source->list.length;) {
         const wp_list_item *item = wp_list_item_at(&source->list, source->items, place);
-        wp_matrix flipped = item->matrix;
-        flipped.rows = item->matrix.columns;
-        flipped.columns = item->matrix.rows;
+        const wp_matrix flipped = wp_matrix_flipped(&item->matrix);
         const wp_window window = {0, 0, item->end - item->first, line, lines};
         const float *in_place = window.rows == source->list.length
                                     ? wp_matrix_in_place(&flipped, &window, pitch)

@@ -32,7 +32,7 @@ bool WP_FOR_ISA(wp_try_bytes)(int type, const wp_blend *blend);
 /* The first point of the last group, which may step back over the one before it. */
 WP_INLINE ptrdiff_t last_group_start(int points) { return points > VN ? points - VN : 0; }
 
-enum { OUTPUT_AHEAD = 2048 };
+enum { OUTPUT_AHEAD = 2048, PAST_L2_BYTES = 2 << 20 };
 
 /* Hardware prefetchers lose a warp that wanders across rows. Once for each 16 points will do. */
 WP_INLINE bool is_time_to_prefetch(ptrdiff_t point) { return VN == 16 || point % 16 == 0; }
@@ -41,7 +41,7 @@ WP_INLINE bool is_time_to_prefetch(ptrdiff_t point) { return VN == 16 || point %
  * several planes that repays only wide vectors of wide types, and only once L2 is outgrown. */
 WP_INLINE bool prefetches_densely(int type, int stencil, const wp_blend *blend) {
     return VN >= 8 && stencil == WP_TRILINEAR && !wp_is_byte(type) &&
-           wp_abs(blend->channels * blend->channel_stride) > 2 << 20;
+           wp_abs(blend->channels * blend->channel_stride) > PAST_L2_BYTES;
 }
 
 /* Vectors of a quarter of a line leave too many lines open at once. */

@@ -129,7 +129,7 @@ WP_INLINE void prefetch_plane(int type, int stencil, const wp_blend *blend, cons
     if (is_time_to_prefetch(point))
         prefetch_upcoming(type, blend, input + wp_load_32(taps), output);
     const bool single_waits =
-        stencil == WP_SINGLE && !wp_is_byte(type) && blend->input_end - input > 2 << 20;
+        stencil == WP_SINGLE && !wp_is_byte(type) && blend->input_end - input > PAST_L2_BYTES;
     if ((stencil != WP_TRILINEAR && !single_waits) || (VN == 1 && point % 4))
         return;
     const float *later =

@@ -9,6 +9,11 @@ typedef struct buffer {
     size_t size;
 } buffer;
 
+typedef struct mapped {
+    warp_tensor tensor;
+    buffer memory;
+} mapped;
+
 /* Maps zeroed memory, which costs nothing until it is touched, and sets tensor->data so that the
  * tensor's highest element, or else its lowest, lies against a guard page. */
 buffer buffer_map(warp_tensor *tensor, bool against_end);
